@@ -115,7 +115,7 @@ impl Error {
     pub fn render(&self, colour: bool) -> String {
         let level = if self.is_input() { Level::ERROR } else { Level::WARNING.with_name("unknown") };
         let snippet = self.span().map(|span| {
-            Snippet::source(&span.source.text)
+            Snippet::source(span.source.with_line_feeds())
                 .path(&span.source.name)
                 .annotation(AnnotationKind::Primary.span(span.range.clone()))
         });

@@ -1,6 +1,7 @@
 //! Positions written with one character a field, such as `Bc5`.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use crate::{Error, Field, Result, Value};
 
@@ -19,13 +20,14 @@ enum Letter {
 impl Notation {
     /// Reads the text of a `notation` line.
     pub(crate) fn new(mut template: &str, fields: &[Field]) -> Result<Self> {
-        let mut letters = Vec::new();
+        let (mut letters, mut uses) = (Vec::new(), vec![0; fields.len()]);
+        let numbers = fields.iter().zip(0..).filter(|(field, _)| field.kind.is_number());
+        let numbers: FxHashMap<_, _> = numbers.map(|(field, index)| (&*field.name, index)).collect();
         let form = || Error::input("a field is written `{name:characters}`, as in `{file:abcdefgh}`");
         while let Some((fixed, rest)) = template.split_once('{') {
             let (inside, rest) = rest.split_once('}').ok_or_else(form)?;
             let (name, alphabet) = inside.split_once(':').ok_or_else(form)?;
-            let field = fields.iter().position(|field| field.name == name.trim() && field.kind.is_number());
-            let field = field.ok_or_else(|| {
+            let field = *numbers.get(name.trim()).ok_or_else(|| {
                 Error::input(format!("`{name}` is not a field that holds a number"))
                     .suggesting(name, fields.iter().map(|field| field.name.as_str()))
             })?;
@@ -35,17 +37,15 @@ impl Notation {
             letters.extend(
                 fixed.chars().map(Letter::Fixed).chain([Letter::Field(field, alphabet.chars().collect())]),
             );
+            uses[field] += 1;
             template = rest;
         }
         letters.extend(template.chars().map(Letter::Fixed));
-        let notation = Self { letters };
-        match (0..fields.len())
-            .find(|&field| notation.alphabets().filter(|(own, _)| *own == field).count() != 1)
-        {
+        match uses.iter().position(|&uses| uses != 1) {
             Some(field) => {
                 Err(Error::input(format!("the notation must name the field `{}` once", fields[field].name)))
             }
-            None => Ok(notation),
+            None => Ok(Self { letters }),
         }
     }
 

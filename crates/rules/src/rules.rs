@@ -55,7 +55,16 @@ pub struct Rules {
     /// A `pick` game also has the fields, start, moves and endings that it stands for.
     pub pick: Option<Pick>,
     pub notation: Option<Notation>,
+    pub(crate) traits: Traits,
     pub(crate) names: crate::resolve::Names,
+}
+
+/// What some `move` line does. It is asked at every move, so it is noted as the lines are read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traits {
+    scores: bool,
+    repeats: bool,
+    splits: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -173,22 +182,27 @@ pub struct Claim {
 }
 
 impl Rules {
+    pub(crate) fn add_move(&mut self, line: MoveLine) {
+        let splits = |expr: &Expr| expr.reads(self).parts;
+        self.traits.splits |= splits(&line.target) || line.clauses.iter().map(Clause::expr).any(splits);
+        self.traits.scores |= line.points.is_some();
+        self.traits.repeats |= line.again.is_some();
+        self.moves.push(line);
+    }
+
     /// Whether play is for points.
     pub fn is_scoring(&self) -> bool {
-        self.moves.iter().any(|line| line.points.is_some())
+        self.traits.scores
     }
 
     /// Whether some move lets the mover move again. A method that assumes alternate turns must decline such a game.
     pub fn has_again(&self) -> bool {
-        self.moves.iter().any(|line| line.again.is_some())
+        self.traits.repeats
     }
 
     /// Whether a move may leave a sum.
     pub fn splits(&self) -> bool {
-        let splits = |expr: &Expr| expr.reads(self).parts;
-        self.moves
-            .iter()
-            .any(|line| splits(&line.target) || line.clauses.iter().map(Clause::expr).any(splits))
+        self.traits.splits
     }
 
     /// The result for a player who has no legal move, in a game that is not for points.

@@ -2,13 +2,29 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A file of rules, or an expression from the command line.
 #[derive(Debug)]
 pub struct Source {
     pub name: String,
     pub text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl Source {
+    /// The text with a line feed at the end of each line, and every byte in its place.
+    pub(crate) fn with_line_feeds(&self) -> String {
+        let pieces =
+            self.text.split("\r\n").map(|piece| piece.replace('\r', "\n").replace('\u{2028}', "  \n"));
+        pieces.collect::<Vec<_>>().join("\r\n")
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| {
+            [0].into_iter().chain(self.with_line_feeds().match_indices('\n').map(|(at, _)| at + 1)).collect()
+        })
+    }
 }
 
 /// A stretch of a [`Source`].
@@ -22,7 +38,8 @@ pub struct Span {
 impl Span {
     /// All of a new source.
     pub fn whole(name: &str, text: &str) -> Self {
-        Self { source: Arc::new(Source { name: name.into(), text: text.into() }), range: 0..text.len() }
+        let source = Source { name: name.into(), text: text.into(), line_starts: OnceLock::new() };
+        Self { source: Arc::new(source), range: 0..text.len() }
     }
 
     /// Another stretch of the same source.
@@ -42,9 +59,9 @@ impl Span {
 
     /// Where the span starts, both counted from 1, the column in characters.
     pub fn line_and_column(&self) -> (usize, usize) {
-        let before = &self.source.text[..self.range.start];
-        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
-        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+        let starts = self.source.line_starts();
+        let line = starts.partition_point(|&start| start <= self.range.start);
+        (line, self.source.text[starts[line - 1]..self.range.start].chars().count() + 1)
     }
 }
 

@@ -18,6 +18,7 @@ impl Evaluator<'_> {
         if !function.recursive && !arguments.is_empty() {
             return self.enter(arguments, |this| this.eval(&function.body.expr));
         }
+        self.spend(arguments.iter().map(|argument| argument.weight() - 1).sum())?;
         let key = (index, arguments);
         if let Some(value) = self.recall(function, &key) {
             return Ok(value);

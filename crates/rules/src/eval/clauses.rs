@@ -80,20 +80,24 @@ impl Evaluator<'_> {
     /// All the items, within the limit on collections.
     pub(super) fn collect(&mut self, items: &Expr) -> Result<Vec<Value>> {
         let (mut values, mut weight) = (Vec::new(), 0);
-        let mut keep = |_: &mut Self, item: Value| {
+        let mut keep = |this: &mut Self, values: &mut Vec<Value>, item: Value| {
             weight += item.weight();
             Items::within_limit(weight).map_err(|error| error.at(&items.span))?;
+            if values.len() == values.capacity() {
+                this.make_room(values.len())?;
+            }
             values.push(item);
             GO_ON
         };
         if let Node::Comprehension(..) = items.node {
-            let _ = self.each(items, &mut keep)?;
+            let _ = self.each(items, &mut |this, item| keep(this, &mut values, item))?;
         } else {
             let sequence = self.sequence(items)?;
             let length = sequence.len(self.budget)?.to_usize().unwrap_or(usize::MAX);
             Items::within_limit(length).map_err(|error| error.at(&items.span))?;
-            self.budget.claim(2 * length * size_of::<Value>())?;
-            let _ = self.each_of(sequence, &mut keep)?;
+            self.make_room(length)?;
+            values.reserve_exact(length);
+            let _ = self.each_of(sequence, &mut |this, item| keep(this, &mut values, item))?;
         }
         Ok(values)
     }

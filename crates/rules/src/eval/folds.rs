@@ -58,6 +58,7 @@ impl Evaluator<'_> {
             }
             _ => self.eval(expr),
         };
+        self.spend(value.as_ref().map_or(0, |value| value.weight() - 1))?;
         value
             .and_then(|value| value.int()?.div_mod(modulus))
             .map(|(_, residue)| residue)

@@ -32,6 +32,7 @@ impl Evaluator<'_> {
         let mut best = self.eval(&arguments[0])?;
         for argument in &arguments[1..] {
             let other = self.eval(argument)?;
+            self.spend(other.weight() - 1)?;
             if order(&other, &best)? == wanted {
                 best = other;
             }
@@ -44,8 +45,9 @@ impl Evaluator<'_> {
         let (Value::List(items) | Value::Tuple(items)) = &row else {
             return Err(row.is_not("a list or tuple").at(&arguments[0].span));
         };
+        self.spend(items.len())?;
+        self.make_room(items.len())?;
         let (index, mut values) = (self.int(&arguments[1])?, items.to_vec());
-        self.spend(values.len())?;
         let place = index.to_usize().and_then(|index| values.get_mut(index));
         *place.ok_or_else(|| outside(&index, items).at(&arguments[1].span))? = self.eval(&arguments[2])?;
         if matches!(row, Value::List(_)) { Value::list(values) } else { Value::tuple(values) }.within_limits()

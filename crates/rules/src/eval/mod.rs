@@ -15,6 +15,7 @@ use std::ops::ControlFlow;
 use bouton_budget::{Budget, Reason};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::sequence::Sequence;
 use crate::{
     Body, Builtin, Connective, Error, ErrorKind, Expr, Int, Items, Node, Operator, Place, Question, Relation,
     Result, Rules, State, Value, limits,
@@ -181,6 +182,12 @@ impl<'a> Evaluator<'a> {
         if self.steps < self.next_check { Ok(()) } else { self.check() }
     }
 
+    /// A collection is gathered and then copied to its place.
+    #[inline]
+    fn make_room(&self, items: usize) -> Result<()> {
+        if items < 1 << 16 { Ok(()) } else { Ok(self.budget.claim(2 * items * size_of::<Value>())?) }
+    }
+
     #[cold]
     fn check(&mut self) -> Result<()> {
         self.next_check = self.steps + STEPS_BETWEEN_CHECKS;
@@ -222,8 +229,9 @@ impl<'a> Evaluator<'a> {
             }
             Node::Arithmetic(operator, left, right) => {
                 let (left, right) = (self.eval(left)?, self.eval(right)?);
-                self.spend(left.weight() + right.weight() - 2)?;
-                operators::arithmetic(*operator, &left, &right)
+                self.make_room(operators::items_built(*operator, &left, &right))?;
+                let value = operators::arithmetic(*operator, &left, &right)?;
+                self.spend(left.weight() + right.weight() + value.weight() - 3).map(|()| value)
             }
             Node::Logic(connective, left, right) => Ok(Value::Bool(match connective {
                 Connective::And => self.truth(left)? && self.truth(right)?,
@@ -283,6 +291,9 @@ impl<'a> Evaluator<'a> {
         for (index, (relation, right)) in links.iter().enumerate() {
             if matches!(relation, Relation::In | Relation::NotIn) && index + 1 == links.len() {
                 let items = self.sequence(right)?;
+                if let Sequence::Built { values, ascending: false } = &items {
+                    self.spend(values.len() / 8)?;
+                }
                 return Ok(items.contains(&left, self.budget)? == (*relation == Relation::In));
             }
             let right = self.eval(right)?;
@@ -330,6 +341,7 @@ impl<'a> Evaluator<'a> {
         };
         let (from, to) = (end(from, 0)?, end(to, row.len())?);
         self.spend(to.saturating_sub(from))?;
+        self.make_room(to.saturating_sub(from))?;
         Ok(Value::list(row[from..to.max(from)].iter().cloned()))
     }
 

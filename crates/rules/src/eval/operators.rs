@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use itertools::{EitherOrBoth, Itertools};
 
 use super::reals::not_whole;
-use crate::{Error, Int, Items, Operator, Relation, Result, Value};
+use crate::{Error, Int, Items, Operator, Relation, Result, Value, limits};
 
 pub fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Result<Value> {
     match (operator, left, right) {
@@ -37,6 +37,20 @@ pub fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Result<Val
         }
         _ => Err(mismatch(operator.into(), left, right)),
     }
+}
+
+/// How many items the result of an operation may have. It is 0 for a number, and for a result that will be refused.
+#[inline]
+pub fn items_built(operator: Operator, left: &Value, right: &Value) -> usize {
+    let count = match (operator, left, right) {
+        (Operator::Multiply, Value::List(items), Value::Int(times))
+        | (Operator::Multiply, Value::Int(times), Value::List(items)) => {
+            items.len().saturating_mul(times.to_usize().unwrap_or(0))
+        }
+        (_, Value::List(a) | Value::Set(a), Value::List(b) | Value::Set(b)) => a.len() + b.len(),
+        _ => 0,
+    };
+    if count <= limits::ITEMS { count } else { 0 }
 }
 
 fn merged<'a>(a: &'a Items, b: &'a Items) -> Result<impl Iterator<Item = EitherOrBoth<&'a Value>>> {

@@ -14,7 +14,10 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn real(&mut self, expr: &Expr) -> Result<Surd> {
-        self.real_node(expr).map_err(|error| error.at(&expr.span))
+        let real = self.real_node(expr).map_err(|error| error.at(&expr.span))?;
+        let bits =
+            real.whole.bits() + real.coefficient.bits() + real.radicand.bits() + real.denominator.bits();
+        self.spend(bits / 128).map(|()| real)
     }
 
     fn real_node(&mut self, expr: &Expr) -> Result<Surd> {

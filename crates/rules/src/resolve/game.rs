@@ -173,7 +173,7 @@ pub fn add_rule(rules: &mut Rules, line: &Line) -> Result<()> {
                 return Err(Error::input("another `start` line has the same count of names").at(&line.span));
             }
         }
-        LineKind::Move(syntax) => rules.moves.push(move_line(rules, syntax, &line.span)?),
+        LineKind::Move(syntax) => rules.add_move(move_line(rules, syntax, &line.span)?),
         LineKind::Reach { condition, result } => {
             let condition = Scope::new(rules, Context::Rule).body(condition)?;
             rules.endings.push(Reach { condition, ending: ending(rules, result)? });

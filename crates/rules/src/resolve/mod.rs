@@ -43,6 +43,7 @@ impl Rules {
             misere: false,
             pick: None,
             notation: None,
+            traits: Default::default(),
             names: Names::default(),
         }
     }

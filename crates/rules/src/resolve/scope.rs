@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use strum::VariantNames;
 
 use crate::syntax::{ClauseKind, ClauseSyntax, Form, PatternSyntax, Syntax};
@@ -35,6 +36,8 @@ pub struct Scope<'a> {
     rules: &'a Rules,
     context: Context,
     visible: Vec<Slot>,
+    /// The visible slots by name, the innermost last.
+    named: FxHashMap<String, Vec<Slot>>,
     pub locals: Vec<String>,
     /// The free names of a claim.
     pub free: BTreeMap<String, Slot>,
@@ -48,6 +51,7 @@ impl<'a> Scope<'a> {
             rules,
             context,
             visible: Vec::new(),
+            named: FxHashMap::default(),
             locals: Vec::new(),
             free: BTreeMap::new(),
             defining: None,
@@ -56,6 +60,7 @@ impl<'a> Scope<'a> {
 
     pub fn bind(&mut self, name: &str) -> Slot {
         self.visible.push(self.locals.len());
+        self.named.entry(name.into()).or_default().push(self.locals.len());
         self.locals.push(name.into());
         self.locals.len() - 1
     }
@@ -158,7 +163,9 @@ impl<'a> Scope<'a> {
                     if allow == Allow::EndlessRange { allow } else { Allow::Nothing },
                 )?;
                 let item = self.expr(&operands[0])?;
-                self.visible.truncate(outer);
+                for slot in self.visible.drain(outer..) {
+                    self.named.get_mut(&self.locals[slot]).and_then(Vec::pop);
+                }
                 Node::Comprehension(Box::new(item), clauses)
             }
             Form::Index => Node::Index(operand(0, Allow::Nothing)?, self.place(&operands[1])?),
@@ -200,7 +207,7 @@ impl<'a> Scope<'a> {
     }
 
     fn name(&mut self, name: &str, allow: Allow) -> Result<Node> {
-        if let Some(&slot) = self.visible.iter().rev().find(|&&slot| self.locals[slot] == name) {
+        if let Some(&slot) = self.named.get(name).and_then(|slots| slots.last()) {
             return Ok(Node::Local(slot));
         }
         let node = match self.rules.names.values.get(name) {
