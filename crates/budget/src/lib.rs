@@ -6,13 +6,16 @@
 
 mod memory;
 mod stop;
+mod vectors;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use memory::Memory;
+pub use memory::{ask_for_huge_pages, resident_memory};
 pub use stop::{Progress, Reason, Stop};
+pub use vectors::vectors;
 /// A clock that also works in a browser, where the standard one panics.
 pub use web_time::Instant;
 

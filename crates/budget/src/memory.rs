@@ -19,6 +19,27 @@ impl Memory {
     }
 }
 
+/// The bytes that the process holds.
+pub fn resident_memory() -> usize {
+    usage().resident
+}
+
+/// For a large table that is not yet touched. With small pages, filling it is a page fault every 4 KB, and nearly
+/// every probe also misses the address cache.
+pub fn ask_for_huge_pages<T>(_table: &[T]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let skipped = _table.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        let bytes = size_of_val(_table).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            let pages = _table.as_ptr().wrapping_byte_add(skipped).cast_mut().cast();
+            // SAFETY: the range lies inside the table, and this advice leaves its contents as they are.
+            unsafe { libc::madvise(pages, bytes, libc::MADV_HUGEPAGE) };
+        }
+    }
+}
+
 struct Usage {
     resident: usize,
     address_space_left: usize,

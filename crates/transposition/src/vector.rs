@@ -9,5 +9,5 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "wasm32")]
     return work();
     #[cfg(not(target_arch = "wasm32"))]
-    pulp::Arch::new().dispatch(work)
+    bouton_budget::vectors().dispatch(work)
 }

@@ -128,7 +128,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let context = Context { budget: console.budget(&options), options, console };
     // These wait for a person, or save their state when the time is up.
     if !matches!(command, Command::Play(_) | Command::Period(_) | Command::Survey(_)) {
-        watchdog::watch(&context.budget, &context.console);
+        watchdog::watch(&context);
     }
     let exit = match command {
         Command::Solve(solve) => solve.run(&context),

@@ -15,8 +15,14 @@ pub use sets::{Partner, Sets, pack};
 pub const BLOCK: usize = 512;
 
 /// The instruction set that the kernels use.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Vectors(Arch);
+
+impl Default for Vectors {
+    fn default() -> Self {
+        Self(bouton_budget::vectors())
+    }
+}
 
 impl Vectors {
     /// Runs `work` with these instructions. Only what is inlined into it gains by them.
