@@ -1,6 +1,7 @@
 //! The kernels against the plain definitions, on random games, at every vector width of this processor.
 
 use bouton_budget::Budget;
+use bouton_inventions::seeded;
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -55,7 +56,7 @@ fn code(digits: &[u8]) -> Game {
 
 #[test]
 fn subtraction_kernels_agree_with_the_definition() {
-    let mut rng = Rng::with_seed(1);
+    let mut rng = seeded(1);
     for _ in 0..250 {
         let game = random_subtraction(&mut rng, random_takes);
         let count = rng.usize(1..5000);
@@ -77,7 +78,7 @@ fn assert_obeys_mex(game: &Game, values: &[u32], samples: usize, rng: &mut Rng) 
 
 #[test]
 fn long_subtraction_tables_obey_the_mex_rule() {
-    let mut rng = Rng::with_seed(2);
+    let mut rng = seeded(2);
     let is_prime = |&number: &u64| (2..=number.isqrt()).all(|divisor| number % divisor != 0);
     let cases: [(Takes, usize); 5] = [
         ((2..40_000).filter(is_prime).collect(), 40_000),
@@ -123,7 +124,7 @@ fn random_breaking(rng: &mut Rng, kinds: &[Leaves], endless: bool) -> Game {
 
 #[test]
 fn any_take_and_break_game_agrees_with_the_definition() {
-    let mut rng = Rng::with_seed(3);
+    let mut rng = seeded(3);
     for _ in 0..300 {
         let game = random_breaking(&mut rng, &Leaves::ALL, true);
         let found = compute(&game, Measure::Grundy, 60, Vectors::default(), 1, &mut rng);
@@ -139,7 +140,7 @@ fn in_general_form(game: &Game) -> Game {
 
 #[test]
 fn octal_blocks_agree_with_the_general_kernel() {
-    let mut rng = Rng::with_seed(4);
+    let mut rng = seeded(4);
     for _ in 0..100 {
         let kinds = rng.usize(3..5);
         let game = random_breaking(&mut rng, &Leaves::ALL[..kinds], false);
@@ -155,7 +156,7 @@ fn octal_blocks_agree_with_the_general_kernel() {
 
 #[test]
 fn threads_do_not_change_the_values() {
-    let mut rng = Rng::with_seed(5);
+    let mut rng = seeded(5);
     let grundys_game = Breaking::default().with(Leaves::TwoUnequal, &(0..=0).into()).into();
     for game in [code(&[0, 6]), code(&[0, 1, 6, 4]), code(&[0, 1, 2, 7]), code(&[0, 0, 0, 7]), grundys_game] {
         let expected =
@@ -182,7 +183,7 @@ fn assert_least(period: Period, values: &[u32], game: &Game) {
 
 #[test]
 fn subtraction_periods_are_least_and_false_claims_fail() {
-    let (mut rng, budget) = (Rng::with_seed(6), Budget::new());
+    let (mut rng, budget) = (seeded(6), Budget::new());
     let mut long = 0;
     for round in 0..600 {
         let game = match round {
@@ -212,7 +213,7 @@ fn subtraction_periods_are_least_and_false_claims_fail() {
 
 #[test]
 fn lanes_agree_with_the_search() {
-    let (mut rng, budget) = (Rng::with_seed(7), Budget::new());
+    let (mut rng, budget) = (seeded(7), Budget::new());
     let games = (0..600).map(|_| small_takes(&mut rng)).collect_vec();
     let words = games.iter().map(|takes| takes.up_to(64).map(|take| 1 << (take - 1)).sum()).collect_vec();
     for (misere, vectors) in [false, true].into_iter().cartesian_product(Vectors::available()) {
@@ -228,7 +229,7 @@ fn lanes_agree_with_the_search() {
 
 #[test]
 fn periods_of_take_and_break_games_hold_far_beyond_their_bounds() {
-    let (mut rng, budget) = (Rng::with_seed(8), Budget::new());
+    let (mut rng, budget) = (seeded(8), Budget::new());
     let (mut ordinary, mut arithmetic) = (0, 0);
     for round in 0..500 {
         let game = match round % 4 {

@@ -204,7 +204,7 @@ fn mangled_rules_do_not_panic() {
     let texts =
         include_str!("mistakes.txt").split("---\n").chain(include_str!("values.txt").lines()).collect_vec();
     let pieces = |text: &'static str| text.split_inclusive([' ', '\n', '(', '[', '{', '"']).collect_vec();
-    let (mut random, mut read) = (fastrand::Rng::with_seed(1), 0);
+    let (mut random, mut read) = (bouton_inventions::seeded(1), 0);
     for _ in 0..20_000 {
         let text = random.choice(&texts).unwrap();
         let mut mangled = pieces(text.split(" => ").next().unwrap());

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
+use bouton_inventions::seeded;
 use bouton_rules::{ErrorKind, Rules, Settings, State, Value};
 use bouton_solve::{Census, Effort, Engine, Measure, MisereSums, Search};
 use fastrand::Rng;
@@ -37,7 +38,7 @@ fn by_rounds(graph: &[Vec<(usize, u8)>], drawn: usize, stuck: i64) -> Vec<(i64, 
 
 #[test]
 fn outcomes_and_depths_follow_the_definition_also_with_loops() {
-    let mut random = Rng::with_seed(1);
+    let mut random = seeded(1);
     for round in 0..300 {
         let (size, misere) = (if round % 30 == 0 { 900 } else { 12 }, random.bool());
         let mut moves = |n: usize| {
@@ -91,7 +92,7 @@ fn loops_have_no_grundy_value_but_an_outcome() {
 
 #[test]
 fn simplified_misere_sums_agree_with_the_whole_search() {
-    let (mut random, budget) = (Rng::with_seed(2), Budget::new());
+    let (mut random, budget) = (seeded(2), Budget::new());
     for round in 0..400 {
         let most_parts = 1 + round % 2;
         let option = |n: usize, random: &mut Rng| {

@@ -1,7 +1,7 @@
 use bouton_automata::{Compare, Error, Formula, Linear, Numeration, Predicate, Sequence, Var};
 use bouton_budget::Budget;
+use bouton_inventions::seeded;
 use dashu_int::UBig;
-use fastrand::Rng;
 use itertools::Itertools;
 
 use crate::{big, compiler, cube, numerations, plain};
@@ -71,7 +71,7 @@ fn addition_is_the_repeated_successor() {
 
 #[test]
 fn linear_atoms_are_right_beside_their_boundary() {
-    let mut rng = Rng::with_seed(1);
+    let mut rng = seeded(1);
     for (numeration, round) in numerations().into_iter().chain(unusual()).cartesian_product(0..8) {
         let reach = [3, 3, 2, 1][numeration.recurrence().len() - 1];
         let constant =
@@ -93,7 +93,7 @@ fn linear_atoms_are_right_beside_their_boundary() {
 
 #[test]
 fn a_modulus_may_be_a_high_power_of_the_base() {
-    let mut rng = Rng::with_seed(9);
+    let mut rng = seeded(9);
     for (base, modulus) in [(2, 1u64 << 40), (2, 3 << 20), (10, 7_000_000_000), (3, 729), (10, 2000)] {
         let residue = rng.u64(..modulus.min(1 << 40));
         let near = |_| {
@@ -118,7 +118,7 @@ fn a_modulus_may_be_a_high_power_of_the_base() {
 
 #[test]
 fn multiples_of_roots_are_rounded_exactly() {
-    let mut rng = Rng::with_seed(2);
+    let mut rng = seeded(2);
     for radicand in [2, 3, 5, 6, 8, 10, 13, 20, 21] {
         let numeration = Numeration::for_sqrt(radicand).unwrap();
         for (rational, irrational, divisor) in [(0, 1, 1u8), (1, 1, 2), (5, -1, 1)] {
@@ -176,7 +176,7 @@ fn predicates_on_digits() {
 
 #[test]
 fn eventually_periodic_sequences() {
-    let mut rng = Rng::with_seed(8);
+    let mut rng = seeded(8);
     for (numeration, preperiod) in numerations().iter().cartesian_product([0, 1, 5, 23]) {
         let values = (0..preperiod + rng.usize(1..8)).map(|_| rng.u32(..6)).collect();
         let graph = Predicate::Sequence(Sequence { values, preperiod }.into()).of([X, Y]);

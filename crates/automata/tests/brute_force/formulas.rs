@@ -1,5 +1,6 @@
 use bouton_automata::{Automaton, Compare, Error, Formula, Linear, Numeration, Var};
 use bouton_budget::{Budget, Reason};
+use bouton_inventions::seeded;
 use dashu_int::IBig;
 use fastrand::Rng;
 use itertools::Itertools;
@@ -15,7 +16,7 @@ pub struct Formulas {
 
 impl Formulas {
     pub fn new(numeration: &Numeration, seed: u64) -> Self {
-        let mut rng = Rng::with_seed(seed);
+        let mut rng = seeded(seed);
         let (x, y, z) = (Var(0), Var(1), Var(2));
         let points = cube(2, 12).into_iter().filter(|_| rng.bool()).map(|point| big(&point));
         let sets = vec![
@@ -65,7 +66,7 @@ impl Formulas {
 #[test]
 fn random_formulas_mean_what_they_say() {
     let vars = Var::first(3);
-    let mut rng = Rng::with_seed(3);
+    let mut rng = seeded(3);
     let mut undecided = 0;
     for (numeration, seed) in numerations().iter().zip(0..) {
         let (mut formulas, mut compiler) = (Formulas::new(numeration, seed), compiler(numeration));
@@ -93,7 +94,7 @@ fn random_formulas_mean_what_they_say() {
 #[test]
 fn random_moves_mean_what_they_say() {
     let [x, y, i, j, most] = [0, 1, 2, 3, 4].map(Var);
-    let mut rng = Rng::with_seed(10);
+    let mut rng = seeded(10);
     for (numeration, seed) in numerations()[..6].iter().zip(0..) {
         let (target, mut compiler) =
             (Formulas::new(numeration, seed).sets.swap_remove(0), compiler(numeration));

@@ -1,6 +1,6 @@
 use bouton_automata::{Automaton, Layout, Numeration, Var};
 use bouton_budget::Budget;
-use fastrand::Rng;
+use bouton_inventions::seeded;
 
 use crate::formulas::Formulas;
 use crate::{compiler, numerations};
@@ -8,7 +8,7 @@ use crate::{compiler, numerations};
 #[test]
 fn a_changed_layout_is_refused_or_is_a_proper_set() {
     let (budget, vars) = (Budget::new(), Var::first(3));
-    let mut rng = Rng::with_seed(6);
+    let mut rng = seeded(6);
     for numeration in numerations() {
         let (mut formulas, mut compiler) = (Formulas::new(&numeration, 7), compiler(&numeration));
         for _ in 0..10 {

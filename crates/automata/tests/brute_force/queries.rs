@@ -1,7 +1,7 @@
 use bouton_automata::{Automaton, Compare, Extreme, Formula, Linear, Numeration, Predicate, Tally, Var};
 use bouton_budget::Budget;
+use bouton_inventions::seeded;
 use dashu_int::{IBig, UBig};
-use fastrand::Rng;
 use itertools::Itertools;
 
 use crate::formulas::Formulas;
@@ -16,7 +16,7 @@ fn tally<'a>(term: &Linear, points: impl Iterator<Item = &'a Vec<i128>>) -> Opti
 #[test]
 fn finite_sets_are_listed_counted_and_searched() {
     let (budget, vars) = (Budget::new(), Var::first(3));
-    let mut rng = Rng::with_seed(4);
+    let mut rng = seeded(4);
     for (numeration, round) in numerations().iter().cartesian_product(0..6) {
         let points = cube(3, 13).into_iter().filter(|_| rng.u32(..1500) < 3u32.pow(round) - 1).collect_vec();
         let listed = points.iter().map(|point| big(point)).collect_vec();

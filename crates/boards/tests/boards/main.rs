@@ -1,5 +1,4 @@
 mod comparison;
-mod invention;
 mod known;
 mod random;
 mod wordings;

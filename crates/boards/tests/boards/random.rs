@@ -1,19 +1,19 @@
 //! Random games against the plain search.
 
+use bouton_inventions::boards::{any_game, dominance_game, graph_game, placement_game};
+use bouton_inventions::seeded;
 use fastrand::Rng;
 
 use crate::comparison::compare;
-use crate::invention::{any_game, dominance_game, graph_game, placement_game};
 
-/// The share of the games that the compiled search answered. `BOUTON_ROUNDS` multiplies their number.
+/// The share of the games that the compiled search answered.
 fn answered(invent: fn(&mut Rng) -> (String, String), games: u64, most_states: usize) -> f64 {
-    let rounds = std::env::var("BOUTON_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     let play = |seed| {
-        let random = &mut Rng::with_seed(seed);
+        let random = &mut seeded(seed);
         let (text, arguments) = invent(random);
         compare(&text, &arguments, most_states, random)
     };
-    let answers: Vec<bool> = (0..games * rounds).filter_map(play).collect();
+    let answers: Vec<bool> = (0..games).filter_map(play).collect();
     assert!(answers.len() as u64 > games / 4, "only {} games were fit to compare", answers.len());
     answers.iter().filter(|&&answered| answered).count() as f64 / answers.len() as f64
 }
@@ -26,12 +26,12 @@ fn any_rules_agree_with_the_plain_search() {
 
 #[test]
 fn placement_games_agree_with_the_plain_search() {
-    assert_eq!(answered(placement_game, 60, 3_000), 1.0);
+    assert_eq!(answered(|random| placement_game(random, 9..=14), 60, 3_000), 1.0);
 }
 
 #[test]
 fn games_on_graphs_agree_with_the_plain_search() {
-    assert_eq!(answered(graph_game, 60, 5_000), 1.0);
+    assert_eq!(answered(|random| graph_game(random, 10..=15), 60, 5_000), 1.0);
 }
 
 #[test]

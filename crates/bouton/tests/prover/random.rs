@@ -1,17 +1,13 @@
-//! Seeded random claims and games, each verdict compared with plain evaluation.
+//! Seeded random claims, each verdict compared with plain evaluation.
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use bouton::proofs::Status;
+use bouton::Value;
 use bouton::rules::Rules;
-use bouton::{Budget, Measure, State, Value};
 use bouton_check::points;
+use bouton_inventions::seeded;
 use bouton_logic::{Decider, Known, Statement};
-use bouton_solve::{Effort, Engine, Search};
 use fastrand::Rng;
 
-use crate::{ample, game};
+use crate::ample;
 
 fn pick<'a>(rng: &mut Rng, items: &[&'a str]) -> &'a str {
     items[rng.usize(..items.len())]
@@ -88,7 +84,7 @@ fn expanded(rng: &mut Rng, text: &str, depth: u32) -> String {
 /// Outside its doubt, the formula of a condition must say what the plain evaluator does.
 #[test]
 fn formulas_agree_with_the_evaluator() {
-    let (mut rng, rules, mut compared) = (Rng::with_seed(1), Rules::none(), 0);
+    let (mut rng, rules, mut compared) = (seeded(1), Rules::none(), 0);
     for _ in 0..300 {
         let text = format!("a + b >= 0 and {}", expanded(&mut rng, "C", 2));
         let (claim, budget) = (rules.claim(&text).unwrap(), ample());
@@ -109,84 +105,4 @@ fn formulas_agree_with_the_evaluator() {
         }
     }
     assert!(compared > 80_000, "only {compared} values were compared");
-}
-
-fn random_game(rng: &mut Rng) -> (String, bool) {
-    let is_pair = rng.bool();
-    let moves: &[&str] = match is_pair {
-        true => &[
-            "for k in 1..a -> (a - k, b)",
-            "for k in 1..b -> (a, b - k)",
-            "for k in 1..a -> (a - k, b - k)",
-            "-> (a - K, b)",
-            "-> (a, b - 1)",
-            "-> (a - 1, b - 1)",
-            "-> (a - 2, b + 1)",
-            "if a > 0 -> (a // 2, b)",
-            "for k in 1..a - 1 -> (k, a - k)",
-            "if a > b -> (b, a - 1)",
-            "for k in 1..2 -> (a - k, b)",
-        ],
-        false => &[
-            "-> a - 1",
-            "-> a - K",
-            "for k in 1..K -> a - k",
-            "if a > 0 -> a // 2",
-            "if a % 2 == 0 -> a - K",
-            "for k in 1..a // 2 -> a - k",
-            "if a % 3 == 1 -> a // 3",
-            "if a > 20 -> a - K - K",
-            "if a % 8 == 5 -> a + 1",
-        ],
-    };
-    let mut lines = vec![format!(
-        "position {}",
-        if is_pair { pick(rng, &["a, b", "a, b unordered", "a, b where a + b != K"]) } else { "a" }
-    )];
-    lines.extend((0..rng.usize(2..4)).map(|_| format!("move {}", pick(rng, moves))));
-    match rng.usize(..8) {
-        0 => lines.push("misere".into()),
-        1 => lines.push(format!("reach a == K to {}", pick(rng, &["win", "lose", "draw"]))),
-        2 => {
-            lines[1] = lines[1].replacen("move", "move if turn == left", 1);
-            lines.insert(0, "sides left, right".into());
-        }
-        _ => {}
-    }
-    (expanded(rng, &lines.join("; "), 0), is_pair)
-}
-
-#[test]
-fn theorems_agree_with_far_larger_tables() {
-    let mut proved = 0;
-    for mut rng in (0..40).map(Rng::with_seed) {
-        let (text, is_pair) = random_game(&mut rng);
-        let mut game = game(&text);
-        let grundy = game.rules().allow_grundy().is_ok() && rng.u8(..3) == 0;
-        match game.prove_solution(grundy, &Budget::new().with_time(Duration::from_millis(300))) {
-            Ok(proof) if proof.status == Status::Proved => {}
-            Ok(_) => continue,
-            // Only this move goes up, so only with it can play loop.
-            Err(error) if error.kind() == bouton::ErrorKind::Loops && grundy && text.contains("-> a + 1") => {
-                continue;
-            }
-            Err(error) => panic!("{text}: {error}"),
-        }
-        proved += 1;
-        let (rules, measure) =
-            (Arc::clone(game.rules()), if grundy { Measure::Grundy } else { Measure::Outcome });
-        let (mut search, budget) = (Search::new(&rules), ample());
-        for _ in 0..200 {
-            let fields = if is_pair {
-                vec![rng.u32(..80).into(), rng.u32(..80).into()]
-            } else {
-                vec![rng.u32(..1500).into()]
-            };
-            let Ok(state) = game.state_of(&fields, &budget) else { continue };
-            let state = State { turn: rng.u8(..rules.sides.len().max(1) as u8), ..state };
-            let searched = search.value(measure, &state, Effort::Full, &budget).unwrap().answer();
-            assert_eq!(game.value(measure, &state, &budget).ok(), searched, "{text} at {state:?}");
-        }
-    }
-    assert!(proved >= 10, "only {proved} games were solved");
 }

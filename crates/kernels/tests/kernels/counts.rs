@@ -1,13 +1,12 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
+use bouton_inventions::{any, seeds};
 use bouton_rules::{Evaluator, Fold, Int, Node, Oracle, Question, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, Region, Reply, Search, Solver, Table};
 use fastrand::Rng;
 
-use crate::games::seeds;
 use crate::parse;
-use crate::wording::any;
 
 struct Plain {
     search: Search,

@@ -1,11 +1,12 @@
 use std::ops::ControlFlow;
 
 use bouton_budget::Budget;
+use bouton_inventions::{seeds, shapes};
 use bouton_rules::{Evaluator, Int, Move, State, Value};
 use bouton_solve::{Cells, Effort, Measure, MovesTo, Region, Search};
 use fastrand::Rng;
 
-use crate::{parse, wording};
+use crate::parse;
 
 /// Compares every value that the engine gives in a box, singly and as a table. Says whether it gave them all.
 fn agrees(text: &str, ends: &[i64]) -> bool {
@@ -47,16 +48,10 @@ fn agrees(text: &str, ends: &[i64]) -> bool {
     is_whole
 }
 
-/// More cases than the suite has time for are run with `CASES=100`, a factor.
-pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
-    (0..count * std::env::var("CASES").map_or(1, |factor| factor.parse().expect("a number")))
-        .map(Rng::with_seed)
-}
-
 #[test]
 fn games_on_one_heap() {
     let shaped =
-        seeds(600).map(|mut rng| agrees(&wording::heap(&mut rng), &[30])).filter(|&whole| whole).count();
+        seeds(600).map(|mut rng| agrees(&shapes::heap(&mut rng), &[30])).filter(|&whole| whole).count();
     assert!(shaped > 250, "only {shaped} had a shape");
 }
 
@@ -65,7 +60,7 @@ fn games_of_rays() {
     let agrees = |mut rng: Rng| {
         let count = rng.usize(1..=3);
         let ends: Vec<_> = (0..count).map(|_| rng.i64(1..[60, 20, 9][count - 1])).collect();
-        agrees(&wording::rays(&mut rng, count), &ends)
+        agrees(&shapes::rays(&mut rng, count), &ends)
     };
     let shaped = seeds(400).map(agrees).filter(|&whole| whole).count();
     assert!(shaped > 120, "only {shaped} had a shape");
@@ -110,7 +105,7 @@ fn moves_to_a_value_are_the_evaluator_s() {
     let mut answered = 0;
     for mut rng in seeds(400) {
         let count = rng.usize(1..=2);
-        let text = if count == 1 { wording::heap(&mut rng) } else { wording::rays(&mut rng, count) };
+        let text = if count == 1 { shapes::heap(&mut rng) } else { shapes::rays(&mut rng, count) };
         let (rules, budget) = (parse(&text.replace("move ", "move \"a move {1 + 1}\" ")), Budget::new());
         let fields = (0..count).map(|_| Value::from(rng.i64(64..80)));
         let (mut evaluator, mut engine) =

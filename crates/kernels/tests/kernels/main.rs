@@ -2,7 +2,6 @@
 
 mod counts;
 mod games;
-mod wording;
 
 use std::sync::Arc;
 

@@ -1,14 +1,14 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
+use bouton_inventions::numbers::{LETS, Writer};
 use bouton_numeric::Backend;
 use bouton_rules::{
     Builtin, Error, Evaluator, Fold, Int, Node, Oracle, Outcome, Question, Result, Rules, State, Value,
 };
 use bouton_solve::{Effort, Engine, Measure, Region, Reply, Search, Solver, Table};
 
-use crate::random::{LETS, Writer};
-use crate::{BACKENDS, rules, seeds};
+use crate::{BACKENDS, rules};
 
 /// Plain values, and the compiled engine's tables.
 struct Plain {
@@ -123,7 +123,7 @@ fn random_fold(writer: &mut Writer, depth: usize) -> String {
 #[test]
 fn random_folds_agree_with_the_plain_evaluator() {
     let rules = rules(&format!("{LETS}position n\nmove -> n - 1"));
-    let counts = seeds(1200)
+    let counts = (0..1200)
         .map(|seed| compare(&rules, &random_fold(&mut Writer::new(seed), 1 + seed as usize % 3), false));
     let [answerable, answered] = counts.fold([0; 2], |all, one| [all[0] + one[0], all[1] + one[1]]);
     assert!(answered * 10 > answerable * 9, "only {answered} of {answerable} were answered");
@@ -131,7 +131,7 @@ fn random_folds_agree_with_the_plain_evaluator() {
 
 #[test]
 fn random_questions_agree_with_the_plain_search() {
-    let counts = seeds(250).map(|seed| {
+    let counts = (0..250).map(|seed| {
         let mut writer = Writer::new(seed);
         let fields = writer.random.usize(1..=2);
         let rules = rules(&writer.rules(fields, 12));

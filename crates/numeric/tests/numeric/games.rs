@@ -1,12 +1,12 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
+use bouton_inventions::numbers::Writer;
 use bouton_numeric::Backend;
 use bouton_rules::{ErrorKind, Evaluator, Int, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, Region, Reply, Search};
 
-use crate::random::Writer;
-use crate::{BACKENDS, rules, seeds};
+use crate::{BACKENDS, rules};
 
 fn measures(rules: &Rules) -> Vec<Measure> {
     match (rules.is_scoring(), rules.allow_grundy().is_ok()) {
@@ -86,7 +86,7 @@ fn compare(
 #[test]
 fn random_rules_agree_with_the_plain_search() {
     let (mut answered, mut answerable) = (0, 0);
-    for seed in seeds(300) {
+    for seed in 0..300 {
         let mut writer = Writer::new(seed);
         let fields = writer.random.usize(1..=3);
         let most = [90, 11, 4][fields - 1];
@@ -107,7 +107,7 @@ fn random_rules_agree_with_the_plain_search() {
 fn a_census_agrees_with_the_plain_one() {
     let symmetric = "position p, q, r\nmove for k in 1..2 -> (p - k, q, r)\nmove for k in 1..2 -> (p, q - k, r)\nmove -> (p, q, r - 1)";
     let (budget, mut counted) = (Budget::new(), 0);
-    for text in seeds(60).map(|seed| Writer::new(seed).rules(3, 4)).chain([symmetric.into()]) {
+    for text in (0..60).map(|seed| Writer::new(seed).rules(3, 4)).chain([symmetric.into()]) {
         let rules = rules(&text);
         let Ok(start) = Evaluator::new(&rules, &budget).state(&[3, 4, 2].map(Value::from)) else { continue };
         if let Some(census) = bouton_numeric::engine(&rules).unwrap().census(&start, &budget).unwrap() {
@@ -142,7 +142,7 @@ fn slices_of_a_list_agree_with_the_plain_search() {
         "position n, row: int list where len(row) != 3\nlet rest = sum(row)\nreach rest % 7 == 0 to lose\n\
          move for k in 1..n + 1 -> (k % 3, row[k:-n - 1])\nmove if n > 0 -> if len(row) > 9 then (n - 1, row) else (0, row[-4:99])",
     ];
-    let (budget, mut random) = (Budget::new(), fastrand::Rng::with_seed(1));
+    let (budget, mut random) = (Budget::new(), bouton_inventions::seeded(1));
     for (text, backend) in itertools::iproduct!(games, BACKENDS) {
         let rules = rules(text);
         let (mut engine, mut search) = (backend.engine(&rules).unwrap(), Search::new(&rules));

@@ -2,7 +2,6 @@
 
 mod folds;
 mod games;
-mod random;
 
 use std::sync::Arc;
 
@@ -15,9 +14,4 @@ const BACKENDS: [Backend; 2] = [Backend::Interpreted, Backend::Compiled];
 fn rules(text: &str) -> Arc<Rules> {
     let parsed = Rules::parse("test", text, &Settings::default(), &Budget::new());
     Arc::new(parsed.unwrap_or_else(|error| panic!("{text}\n{error}")))
-}
-
-/// The seeds of a property test. `BOUTON_CASES` asks for more.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("BOUTON_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(usual)
 }

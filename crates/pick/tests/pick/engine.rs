@@ -14,7 +14,7 @@ const GAMES: [&str; 3] = [
 
 #[test]
 fn along_random_play() {
-    let (budget, mut rng) = (&Budget::new(), fastrand::Rng::with_seed(1));
+    let (budget, mut rng) = (&Budget::new(), bouton_inventions::seeded(1));
     for (text, misere) in itertools::iproduct!(GAMES, [false, true]) {
         let rules = Arc::new(
             Rules::parse("game", text, &Settings { misere, ..Settings::default() }, budget).unwrap(),

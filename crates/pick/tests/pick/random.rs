@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use bouton_budget::Budget;
+use bouton_inventions::seeded;
 use bouton_pick::{Game, Position};
 use bouton_rules::Outcome;
 use bouton_solve::Census;
@@ -52,7 +53,7 @@ fn widened(game: &Game, position: &Position, to: &[usize]) -> (Game, Position) {
 }
 
 fn compare(seed: u64, games: usize, items: std::ops::Range<usize>, width: Option<usize>, budget: &Budget) {
-    let mut rng = Rng::with_seed(seed);
+    let mut rng = seeded(seed);
     for _ in 0..games {
         let items = rng.usize(items.clone());
         let game = random_game(&mut rng, items);
@@ -95,7 +96,7 @@ fn every_width_of_bit_board() {
 /// These are too large for the definition, and large enough for threads to start.
 #[test]
 fn several_threads_agree_with_one_and_with_the_options() {
-    let mut rng = Rng::with_seed(4);
+    let mut rng = seeded(4);
     for misere in [false, true].repeat(4) {
         let (items, goals, size) = if misere { (15, 40, 4) } else { (22, 75, 5) };
         let goals = (0..goals).map(|_| rng.choose_multiple(0..items, size)).collect();
@@ -112,7 +113,7 @@ fn several_threads_agree_with_one_and_with_the_options() {
 
 #[test]
 fn censuses_from_any_position() {
-    let (mut rng, budget) = (Rng::with_seed(5), Budget::new());
+    let (mut rng, budget) = (seeded(5), Budget::new());
     for round in 0..150 {
         let items = rng.usize(..7);
         let (game, start) = (random_game(&mut rng, items), random_position(&mut rng, items, round % 4));

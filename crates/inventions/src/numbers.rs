@@ -159,7 +159,7 @@ const COLLECTIONS: &[&str] = &[
 
 impl Writer {
     pub fn new(seed: u64) -> Self {
-        Self { random: Rng::with_seed(seed), names: Vec::new(), questions: Vec::new(), fresh: 0 }
+        Self { random: crate::seeded(seed), names: Vec::new(), questions: Vec::new(), fresh: 0 }
     }
 
     pub fn any<'a>(&mut self, choices: &[&'a str]) -> &'a str {

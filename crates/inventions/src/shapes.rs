@@ -3,16 +3,6 @@
 use fastrand::Rng;
 use itertools::Itertools;
 
-pub fn any_of<const N: usize>(rng: &mut Rng, choices: [String; N]) -> String {
-    rng.choice(choices).expect("a choice")
-}
-
-/// `any!(rng; "a {x}", "b")` is one of the formatted texts.
-macro_rules! any {
-    ($rng:expr; $($text:literal),+ $(,)?) => { $crate::wording::any_of($rng, [$(format!($text)),+]) };
-}
-pub(crate) use any;
-
 /// Nothing, or now and then a clause on two names.
 fn slip(rng: &mut Rng, x: &str, y: &str) -> String {
     if rng.u8(..6) > 0 {

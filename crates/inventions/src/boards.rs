@@ -1,5 +1,7 @@
 //! Random rules that use the whole language on a set, a list and a number.
 
+use std::ops::RangeInclusive;
+
 use fastrand::Rng;
 
 /// Each line is a kind of expression and its forms. A capital letter stands for an expression of that kind:
@@ -94,11 +96,11 @@ pub fn any_game(random: &mut Rng) -> (String, String) {
 }
 
 /// A game in which each move needs some cells and clears some, the same all over a strip but for a few holes.
-pub fn placement_game(random: &mut Rng) -> (String, String) {
+pub fn placement_game(random: &mut Rng, cells: RangeInclusive<u8>) -> (String, String) {
     let (has_sides, is_taken) = (random.bool(), random.bool());
     let mut text =
         String::from(if has_sides { "sides left, right\nposition s: set\n" } else { "position s: set\n" });
-    let (cells, stride) = (random.u8(9..=14), random.u8(3..=5));
+    let (cells, stride) = (random.u8(cells), random.u8(3..=5));
     let mut offsets = |most| {
         (0..random.usize(..=most))
             .map(|_| [1, 1, 2, stride, stride + 1][random.usize(..5)])
@@ -118,8 +120,8 @@ pub fn placement_game(random: &mut Rng) -> (String, String) {
 }
 
 /// A game on a random directed graph: choosing a vertex removes it and those that it points to.
-pub fn graph_game(random: &mut Rng) -> (String, String) {
-    let (count, density) = (random.usize(10..=15), random.f32() / 3.0);
+pub fn graph_game(random: &mut Rng, vertices: RangeInclusive<usize>) -> (String, String) {
+    let (count, density) = (random.usize(vertices), random.f32() / 3.0);
     let mut victims = vec![Vec::new(); count];
     for (a, b) in itertools::iproduct!(0..count, 0..count).filter(|(a, b)| a < b) {
         if random.f32() < density {
