@@ -1,10 +1,15 @@
 //! Proofs, through the library: the worksheets' theorems, what must never be proved, and certificates.
 
 mod certificates;
+mod forgeries;
+mod graphs;
+mod models;
 mod planner;
 mod random;
 mod reach;
+mod sameness;
 mod soundness;
+mod translation;
 mod worksheets;
 
 use std::time::Duration;
