@@ -11,6 +11,7 @@ mod pick;
 mod pictures;
 mod prover;
 mod shapes;
+mod sizes;
 mod small;
 
 use clap::Parser;
@@ -19,7 +20,7 @@ use measure::{AS_BOUTON, Bench};
 
 type Section = (&'static str, &'static str, fn(&Bench));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("small", "Small questions", small::run),
     ("heaps", "Heap games, periods and surveys", heaps::run),
     ("rays", "Games of rays", shapes::run),
@@ -29,6 +30,7 @@ const SECTIONS: [Section; 9] = [
     ("proofs", "Proofs", prover::run),
     ("explain", "Explanations", explain::run),
     ("pictures", "Tables and pictures", pictures::run),
+    ("sizes", "Ten times the usual size", sizes::run),
 ];
 
 /// Times bouton beside its baselines and peers.
@@ -47,7 +49,9 @@ struct Line {
 
 fn main() -> std::process::ExitCode {
     if std::env::args_os().nth(1).is_some_and(|word| word == AS_BOUTON) {
-        return bouton::command::run(std::env::args_os().skip(1)).into();
+        let status = bouton::command::run(std::env::args_os().skip(1));
+        sizes::report_peak();
+        return status.into();
     }
     let Line { sections, only, full } = Line::parse();
     let bench = Bench { only, full };

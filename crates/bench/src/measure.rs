@@ -49,7 +49,7 @@ fn missed(is_missed: bool) -> &'static str {
     if is_missed { ", **missed**" } else { "" }
 }
 
-fn shown(time: Duration) -> String {
+pub fn shown(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds if seconds >= 1.0 => format!("{seconds:.2} s"),
         seconds if seconds >= 0.01 => format!("{:.0} ms", seconds * 1e3),
