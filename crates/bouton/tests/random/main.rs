@@ -1,5 +1,6 @@
 //! Invented games through the whole library, against the plain search.
 
+mod certificates;
 mod claims;
 mod large;
 mod plain;
