@@ -16,6 +16,8 @@ use crate::planner::{Goal, Listing, Search, within};
 /// The most moves in a list, and the most of those that the text shows.
 pub const LISTED_MOVES: usize = 1000;
 const SHOWN_MOVES: usize = 20;
+/// Under no time limit, how long the moves are sought once a theorem has named the winner.
+const LISTING_TIME: Duration = Duration::from_secs(15);
 /// A line of drawing moves is followed this far in search of its loop.
 const LONGEST_LINE: usize = 10_000;
 
@@ -63,7 +65,7 @@ pub struct Solution {
     /// There are more such moves than are listed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
-    /// Some other moves were too hard to judge, and may be as good.
+    /// Some moves were too hard to judge, and may be as good. None at all may be listed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unsettled: bool,
     /// Given where there is one and it is not much harder to find than the winner.
@@ -137,6 +139,11 @@ impl Solution {
 /// Several choices may leave one position, so more are sought than are listed.
 pub(crate) const SOUGHT: Search = Search { labelled: true, limit: 8 * LISTED_MOVES, patience: None };
 
+/// The time for an extra, which must leave some for giving the answer.
+fn spare(time: Duration, budget: &Budget) -> Duration {
+    time.min(budget.time_left().map_or(Duration::MAX, |left| left / 2))
+}
+
 impl Game {
     /// Who wins, and by which moves.
     pub fn solve(&mut self, state: &State, budget: &Budget) -> Result<Solution> {
@@ -148,11 +155,10 @@ impl Game {
         let choices = |listing: &Listing| {
             listing.moves.iter().map(|choice| Choice::new(&rules, state, choice)).collect_vec()
         };
-        let patience = (Duration::from_secs(5) + 10 * took)
-            .min(budget.time_left().map_or(Duration::MAX, |left| left / 2));
+        let patience = spare(Duration::from_secs(5) + 10 * took, budget);
         let search = Search { patience: Some(patience), ..SOUGHT };
         if outcome != Outcome::Loses {
-            let listing = self.planner.moves(state, &Goal::Outcome(outcome), &search, budget)?;
+            let listing = self.listing(state, &Goal::Outcome(outcome), &search, solution.basis, budget)?;
             (solution.unsettled, solution.truncated) =
                 (listing.unsettled, listing.moves.len() == search.limit);
             solution.list(choices(&listing));
@@ -160,12 +166,14 @@ impl Game {
         if rules.is_scoring() {
             let lead = self.value(Measure::Score, state, budget)?;
             solution.score = Some(lead.to_string());
-            let best = choices(&self.planner.moves(state, &Goal::Lead(lead), &search, budget)?);
-            solution.best_moves =
-                Some(best.into_iter().unique_by(|choice| choice.to.clone()).take(LISTED_MOVES).collect());
+            let best = self.listing(state, &Goal::Lead(lead), &search, solution.basis, budget)?;
+            solution.unsettled |= best.unsettled;
+            solution.best_moves = Some(
+                choices(&best).into_iter().unique_by(|choice| choice.to.clone()).take(LISTED_MOVES).collect(),
+            );
         } else if outcome == Outcome::Draws && rules.pick.is_none() {
             solution.endless_play =
-                within(patience, budget, |budget| self.endless_play(state, budget))?.flatten();
+                within(spare(patience, budget), budget, |budget| self.endless_play(state, budget))?.flatten();
         } else if rules.allow_grundy().is_ok() {
             let time = if solution.basis == Basis::Proved {
                 Duration::from_millis(200) + took
@@ -177,9 +185,28 @@ impl Game {
         Ok(solution)
     }
 
+    /// The moves that reach a goal. The winner is worth telling even if none is found in the time.
+    fn listing(
+        &mut self,
+        state: &State,
+        goal: &Goal,
+        search: &Search,
+        basis: Basis,
+        budget: &Budget,
+    ) -> Result<Listing> {
+        let unlimited = if basis == Basis::Proved { LISTING_TIME } else { Duration::MAX };
+        let time = budget.time_left().map_or(unlimited, |left| left / 10 * 9);
+        match self.planner.moves(state, goal, search, &budget.child().with_time(time)) {
+            Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) && budget.check().is_ok() => {
+                Ok(Listing { moves: Vec::new(), unsettled: true })
+            }
+            listing => listing,
+        }
+    }
+
     fn grundy_within(&mut self, state: &State, time: Duration, budget: &Budget) -> Result<Option<Int>> {
-        let time = time.min(budget.time_left().map_or(Duration::MAX, |left| left / 2));
-        match within(time, budget, |budget| self.planner.value(Measure::Grundy, state, budget)) {
+        match within(spare(time, budget), budget, |budget| self.planner.value(Measure::Grundy, state, budget))
+        {
             Err(error) if error.kind() == ErrorKind::Loops => Ok(None),
             found => found,
         }
@@ -298,7 +325,10 @@ impl fmt::Display for Solution {
             (_, Some(drawing)) => write_moves(f, "Drawing move", drawing, self.truncated),
             _ => write_moves(f, "Winning move", &self.winning_moves, self.truncated),
         }?;
-        if self.unsettled {
+        let listed = self.best_moves.as_ref().or(self.drawing_moves.as_ref()).unwrap_or(&self.winning_moves);
+        if self.unsettled && listed.is_empty() {
+            write!(f, "\nNo move that keeps this result was found within the limits.")?;
+        } else if self.unsettled {
             write!(f, "\nSome other moves were too hard to judge in the time, and may be as good.")?;
         }
         if let Some(endless) = &self.endless_play {

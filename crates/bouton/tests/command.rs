@@ -166,6 +166,18 @@ fn each_line_of_input_gets_a_line() {
     assert_eq!((run.exit, run.out.as_str()), (2, "second\nerror\nfirst: in 3, take 1 -> 2 & 2\n"));
     assert!(run.err.contains("on line 3"));
     assert_eq!(fed(&["eval", "kayles", "-"], "grundy(27)\nwins(0)").out, "8\nfalse\n");
+    let utf_16: Vec<u8> = "\u{feff}4\r\n5\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for input in [&utf_16[..], b"4\r5\r", "\u{feff}4\n5".as_bytes()] {
+        assert_eq!(fed(&["solve", "subtraction", "takes=1", "-"], input).out, "second\nfirst: take 1 -> 4\n");
+    }
+    assert_eq!(fed(&["eval", "-"], b"\xe9\n1 + 1").out, "error\n2\n");
+    assert!(fed(&["eval", "-"], " ".repeat(4_000_001)).err.contains("past the limit"));
+}
+
+#[test]
+fn play_ends_where_bouton_would_move_again_for_ever() {
+    let run = fed(&["play", "-", "3", "--second"], "position n\nmove -> n again");
+    assert!(run.out.ends_with("It is a draw.\n"), "{}", run.out);
 }
 
 #[test]
@@ -218,6 +230,16 @@ fn a_limit_exits_3_and_says_how_far_the_work_got() {
         assert_eq!(run.exit, 3);
         assert!(run.err.contains(reason) && run.out.contains(r#""status":"unknown""#), "{}", run.err);
     }
+}
+
+#[test]
+fn the_winner_is_told_even_if_no_winning_move_is_found() {
+    let rules = "position n\nmove \"{first(k for k in 0.. if k < 0)}\" -> n - 1";
+    let solution = json_of(fed(&["solve", "-", "1", "--json", "--time-limit=2"], rules));
+    assert_eq!(
+        [&solution["winner"], &solution["winning_moves"], &solution["unsettled"]],
+        [&json!("first"), &json!([]), &json!(true)]
+    );
 }
 
 #[test]

@@ -57,6 +57,15 @@ fn files_as_people_save_them_read_as_the_clean_form() {
 }
 
 #[test]
+fn errors_are_placed_whatever_ends_the_lines() {
+    for end in ["\n", "\r\n", "\r", "\u{2028}"] {
+        let error = parse(&["position n", "move -> n - 1", "move -> m"].join(end)).unwrap_err();
+        assert_eq!(error.span().unwrap().line_and_column(), (3, 9));
+        assert!(error.to_string().contains("3 | move -> m"), "{error}");
+    }
+}
+
+#[test]
 fn illegal_targets_are_not_moves() {
     let rules = parse("position a, b unordered where a != 1\nmove for k in 1..5 -> a, b - k").unwrap();
     assert_eq!(options(&rules, "4, 3").unwrap(), "(3, 3); (2, 3); (0, 3)");
@@ -195,6 +204,21 @@ fn input_past_a_limit_is_refused() {
     }
     for accepted in [nested("(", ")", limits::NESTING), nested("0 + ", "", limits::EXPRESSION_DEPTH - 1)] {
         assert_eq!(eval(&rules, &accepted).unwrap(), 1.into());
+    }
+}
+
+#[test]
+fn large_values_count_against_the_budget() {
+    let stop = |expression: &str, budget: Budget| {
+        let rules = Rules::none();
+        let value =
+            Evaluator::new(&rules, &budget).evaluate(&rules.expression(expression, &[]).unwrap(), &[]);
+        assert!(matches!(value.unwrap_err().kind(), ErrorKind::Stopped(_)), "{expression}");
+    };
+    stop("len([0] * (2 * 10^7))", Budget::new().with_memory(500 << 20));
+    // Each of these is a few steps of the evaluator, so it is the size of the values that brings a check.
+    for expression in ["3^100000 > 0", "floor(phi ** 100000) > 0", "len([0] * 10000)"] {
+        stop(expression, Budget::new().with_time(Duration::ZERO));
     }
 }
 

@@ -1,6 +1,5 @@
 //! The words that every command shares: a game, its params, and what follows them.
 
-use std::io::BufRead;
 use std::path::Path;
 
 use bouton_budget::Budget;
@@ -123,7 +122,7 @@ pub fn for_each_line(
     mut answer: impl FnMut(&str, &Budget) -> Result<(), Failure>,
 ) -> Finish {
     let mut worst = Exit::Answered;
-    for (number, line) in (1..).zip(std::io::stdin().lock().lines()) {
+    for (number, line) in (1..).zip(files::input_lines(limits::SOURCE_BYTES)) {
         let line = line
             .map_err(|error| Error::input(format!("cannot read line {number} of standard input: {error}")))?;
         let question = line.trim_start_matches('\u{feff}').trim();

@@ -1,10 +1,12 @@
 //! Reads text as people save it, and writes files whole or not at all.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use bouton_rules::{Error, Result};
+use encoding_rs_io::DecodeReaderBytes;
+use itertools::Itertools;
 
 /// The text of a file, or of standard input for `-`. A byte-order mark picks UTF-16; without one it is UTF-8.
 pub fn read_text(path: &Path, most_bytes: usize) -> Result<String> {
@@ -21,6 +23,28 @@ pub fn read_text(path: &Path, most_bytes: usize) -> Result<String> {
         return Err(Error::input(format!("{} is past the limit of {most_bytes} bytes", path.display())));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The lines of standard input, each as soon as it has come. A byte-order mark picks UTF-16, as in a file.
+pub fn input_lines(most_bytes: usize) -> impl Iterator<Item = io::Result<String>> {
+    let mut input: Box<dyn BufRead> = Box::new(io::stdin().lock());
+    // The decoder waits for three bytes, which a program that asks `5` and waits for the answer never sends.
+    if input.fill_buf().is_ok_and(|first| encoding_rs::Encoding::for_bom(first).is_some()) {
+        input = Box::new(BufReader::new(DecodeReaderBytes::new(input)));
+    }
+    let next = move || {
+        let mut line = Vec::new();
+        match (&mut input).take(most_bytes as u64 + 1).read_until(b'\n', &mut line)? {
+            0 => Ok(None),
+            length if length > most_bytes => {
+                Err(io::Error::other(format!("it is past the limit of {most_bytes} bytes")))
+            }
+            _ => Ok(Some(
+                String::from_utf8_lossy(&line).trim_end().split('\r').map(String::from).collect_vec(),
+            )),
+        }
+    };
+    std::iter::repeat_with(next).map_while(io::Result::transpose).flatten_ok()
 }
 
 /// Replaces a file only once all its new contents are on the disk.

@@ -47,6 +47,9 @@ Examples:
 
 Exit status: 0 answered or proved, 1 refuted, 2 bad input, 3 unknown.";
 
+/// Deep calls that outgrow the stack map a new one each time, which costs more than they do. Only what is used is held.
+const STACK_BYTES: usize = 64 << 20;
+
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Solve),
@@ -130,7 +133,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     if !matches!(command, Command::Play(_) | Command::Period(_) | Command::Survey(_)) {
         watchdog::watch(&context);
     }
-    let exit = match command {
+    let exit = stacker::grow(STACK_BYTES, || match command {
         Command::Solve(solve) => solve.run(&context),
         Command::Eval(eval) => eval.run(&context),
         Command::Prove(prove) => prove.run(&context),
@@ -143,7 +146,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Completions(completions) => completions.run(&context),
         Command::Manual(manual) => manual.run(&context),
         Command::Games(games) => games.run(&context),
-    };
+    });
     context.console.finish(exit) as u8
 }
 

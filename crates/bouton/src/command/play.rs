@@ -1,5 +1,6 @@
 //! `bouton play`
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use bouton_budget::Budget;
@@ -146,8 +147,11 @@ impl Session<'_> {
 
     /// Plays bouton's moves, draws the position, and says whether the game is over.
     fn advance(&mut self) -> Result<bool, Failure> {
-        let budget = self.budget();
+        let (budget, mut visited) = (self.budget(), HashSet::new());
         while self.contest.mover() != self.human {
+            if !visited.insert(self.contest.state().clone()) {
+                return self.say("bouton can move again for ever. It is a draw.").map(|()| true);
+            }
             let Some(reply) = self.game.best_move(self.contest.state(), &budget)? else { break };
             let said = format!("bouton plays: {}", self.briefly(&reply));
             self.contest.play(reply);
