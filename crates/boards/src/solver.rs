@@ -62,7 +62,7 @@ fn special(program: &Program<WIDEST>, budget: &Budget) -> Option<(Box<dyn Method
     }
     if let Some(conflicts) = Conflicts::of(program) {
         return Some(match conflicts.turn {
-            None => (narrowest!(conflicts.len(), Impartial::new(conflicts, budget)), true),
+            None => (narrowest!(conflicts.len(), Impartial::new(conflicts)), true),
             Some(_) => (narrowest!(conflicts.len(), Partisan::new(conflicts, budget)), false),
         });
     }

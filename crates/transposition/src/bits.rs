@@ -47,6 +47,15 @@ impl<const W: usize> Bits<W> {
         self & Self([u64::from(condition).wrapping_neg(); W])
     }
 
+    /// The least item, found without a branch on the word that it is in.
+    #[inline(always)]
+    pub fn first(self) -> Option<usize> {
+        let zeros = self.0.iter().rev().fold(0, |later, &word| {
+            word.trailing_zeros() + std::hint::select_unpredictable(word == 0, later, 0)
+        });
+        (!self.is_empty()).then_some(zeros as usize)
+    }
+
     /// The items in ascending order.
     #[inline(always)]
     pub fn iter(mut self) -> impl Iterator<Item = usize> {

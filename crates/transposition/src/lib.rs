@@ -8,5 +8,5 @@ mod vector;
 
 pub use bits::Bits;
 pub use table::Table;
-pub use team::{Marks, first_to_finish};
+pub use team::{Marks, first_to_finish, shared_out};
 pub use vector::vectorized;

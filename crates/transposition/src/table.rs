@@ -13,7 +13,7 @@ use crate::slots::Slots;
 
 const FIRST_BUCKETS: usize = 128;
 /// Smaller tables grow fourfold, larger ones twofold.
-const LARGE_BYTES: usize = 32 << 20;
+const LARGE_BYTES: usize = 8 << 20;
 /// How many entries a thread adds before it tells the others, whose cache line that would steal.
 const BATCH: usize = 64;
 
@@ -34,29 +34,51 @@ pub struct Table {
 impl Table {
     /// An empty table. Every key must have exactly `key_words` words.
     pub fn new(key_words: usize) -> Self {
-        let slots = Arc::new(Slots::small(key_words, FIRST_BUCKETS));
+        Self::with_notes(key_words, 0)
+    }
+
+    /// An empty table that keeps a note of `note_words` words with each value. Use only its `_noted` methods.
+    pub fn with_notes(key_words: usize, note_words: usize) -> Self {
+        let slots = Arc::new(Slots::small(key_words, note_words, FIRST_BUCKETS));
         Self { newest: Arc::new(Mutex::new(slots.clone())), slots, unreported: 0 }
     }
 
     /// A value that was put under this key, if one is remembered. With one thread it is the last.
     #[inline(always)]
     pub fn get(&self, key: &[u64]) -> Option<u32> {
-        self.slots.get(key)
+        self.slots.get(key, &mut [])
+    }
+
+    /// A value that was put under this key, and the note that was put with it.
+    #[inline(always)]
+    pub fn get_noted<const N: usize>(&self, key: &[u64]) -> Option<(u32, [u64; N])> {
+        let mut note = [0; N];
+        self.slots.get(key, &mut note).map(|value| (value, note))
     }
 
     /// Starts to bring this key's entry into the processor's cache.
     #[inline(always)]
     pub fn prefetch(&self, key: &[u64]) {
-        self.slots.prefetch(key);
+        self.slots.prefetch(key, 0);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_noted<const N: usize>(&self, key: &[u64]) {
+        self.slots.prefetch(key, N);
     }
 
     /// Remembers `value`, which took `work` (positions searched, say) to find.
     #[inline(always)]
     pub fn put(&mut self, key: &[u64], value: u32, work: u64, budget: &Budget) {
+        self.put_noted(key, &[], value, work, budget);
+    }
+
+    #[inline(always)]
+    pub fn put_noted(&mut self, key: &[u64], note: &[u64], value: u32, work: u64, budget: &Budget) {
         if self.slots.outgrown.load(Relaxed) {
             self.catch_up();
         }
-        self.unreported += usize::from(self.slots.put(key, value, (work | 1).ilog2()));
+        self.unreported += usize::from(self.slots.put(key, note, value, (work | 1).ilog2()));
         if self.unreported >= BATCH {
             self.report(budget);
         }
@@ -76,7 +98,7 @@ impl Table {
     #[cold]
     fn report(&mut self, budget: &Budget) {
         let added = self.slots.added.0.fetch_add(std::mem::take(&mut self.unreported), Relaxed);
-        if added >= self.slots.capacity() / 2 && !self.slots.growing.swap(true, Relaxed) {
+        if added >= self.slots.capacity() / 8 * 5 && !self.slots.growing.swap(true, Relaxed) {
             self.grow(budget);
         }
     }

@@ -3,22 +3,24 @@
 //! The moves are cut into two halves. Each half of a position takes far fewer forms than the whole, so its
 //! forms can be numbered, and what each move does to each form can be listed. An option is then two look-ups,
 //! which give a row and a column of the table. Columns that many rows need come first, so most rows are short.
+//! Rows are filled from the fewest moves up, and those with equally many side by side.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
-use bouton_budget::Budget;
-use bouton_transposition::{Bits, vectorized};
+use bouton_budget::{Budget, ask_for_huge_pages};
+use bouton_transposition::{Bits, shared_out, vectorized};
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use crate::crew::{self, Agenda, Member, Searched, Searcher};
+use crate::crew::Searched;
 
 /// No half may have more forms, times moves, than this.
 const MOST_STEPS: usize = 1 << 26;
 const MOST_CELLS: usize = u32::MAX as usize;
-/// Further from the root, threads do not mark positions.
-const MARKED_PLIES: usize = 4;
+/// Fewer cells than this are not worth a thread.
+const FEWEST_SHARED: usize = 1 << 13;
 
 /// The forms of one half.
 struct Half<const W: usize> {
@@ -63,10 +65,12 @@ impl<const W: usize> Half<W> {
 
 /// Where the cell of each pair of forms is.
 struct Plan {
-    /// For each form of the one half, where its row begins.
-    rows: Vec<u32>,
+    /// For each form of the one half, where its row lies.
+    rows: Vec<Range<u32>>,
     /// For each form of the other, its place in a row.
     columns: Vec<u32>,
+    /// The form in each column. It comes after all that are within it.
+    order: Vec<usize>,
     cells: usize,
 }
 
@@ -102,8 +106,9 @@ impl Plan {
                     .sum::<usize>(),
             );
         }
-        let order =
-            (0..popularity.len()).sorted_by_key(|&form| std::cmp::Reverse(popularity[form])).collect_vec();
+        let order = (0..popularity.len())
+            .sorted_by_key(|&form| (std::cmp::Reverse(popularity[form]), other.forms[form].len()))
+            .collect_vec();
         let mut columns = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&form, column)| columns[form] = column);
         let mut lengths = demands;
@@ -116,10 +121,12 @@ impl Plan {
         }
         let (mut rows, mut cells) = (Vec::new(), 0_u64);
         for cover in &covers {
-            rows.push(cells as u32);
+            let start = cells;
             cells += lengths[cover] as u64;
+            rows.push(start as u32..cells as u32);
         }
-        Ok((cells <= MOST_CELLS as u64).then_some((Self { rows, columns, cells: cells as usize }, covers)))
+        Ok((cells <= MOST_CELLS as u64)
+            .then_some((Self { rows, columns, order, cells: cells as usize }, covers)))
     }
 }
 
@@ -129,103 +136,99 @@ pub struct Halves<const W: usize> {
     covers: Vec<Bits<W>>,
     plan: Plan,
     moves: usize,
-    /// One more than the value, or 0 while it is unknown.
     cells: Box<[AtomicU16]>,
 }
 
 impl<const W: usize> Halves<W> {
-    /// A table for all that can follow a position, if it fits.
+    /// The values of all that can follow a position, if it fits.
     pub fn new(open: Bits<W>, kills: &[Bits<W>], budget: &Budget) -> Searched<Option<Self>> {
         let lower: Bits<W> = open.iter().take(open.len() / 2).collect();
         let kills = &(0..kills.len()).map(|choice| kills[choice].when(open.has(choice))).collect_vec();
-        let Some(a) = Half::of(lower, kills, budget)? else { return Ok(None) };
-        let Some(b) = Half::of(open - lower, kills, budget)? else { return Ok(None) };
-        let plans = [(Plan::new(&a, &b, kills, budget)?, 0), (Plan::new(&b, &a, kills, budget)?, 1)];
-        let plans = plans.into_iter().filter_map(|(plan, turns)| Some((plan?, turns)));
-        let Some(((plan, covers), turns)) = plans.min_by_key(|((plan, _), _)| plan.cells) else {
+        let halves = shared_out(&[lower, open - lower], budget, |&half| Half::of(half, kills, budget));
+        let halves: Option<Vec<_>> = halves.into_iter().try_collect()?;
+        let Some(mut halves) = halves.and_then(|halves| <[_; 2]>::try_from(halves).ok()) else {
             return Ok(None);
         };
-        let mut halves = [a, b];
-        halves.rotate_left(turns);
+        let plans =
+            shared_out(&[0, 1], budget, |&own| Plan::new(&halves[own], &halves[1 - own], kills, budget));
+        let plans: Vec<_> = plans.into_iter().try_collect()?;
+        let plans = plans.into_iter().enumerate().filter_map(|(own, plan)| Some((plan?, own)));
+        let Some(((plan, covers), own)) = plans.min_by_key(|((plan, _), _)| plan.cells) else {
+            return Ok(None);
+        };
+        halves.rotate_left(own);
         let cells = budget
             .claim(plan.cells.saturating_mul(2))
             .ok()
-            .and_then(|()| bytemuck::try_zeroed_slice_box(plan.cells).ok());
-        Ok(cells.map(|cells| Self { halves, covers, plan, moves: kills.len(), cells }))
+            .and_then(|()| bytemuck::try_zeroed_slice_box(plan.cells).ok())
+            .inspect(|cells| ask_for_huge_pages(cells));
+        let Some(cells) = cells else { return Ok(None) };
+        let table = Self { halves, covers, plan, moves: kills.len(), cells };
+        table.fill(budget)?;
+        Ok(Some(table))
     }
 
-    /// The forms of a position's halves, if it has a cell.
-    pub fn forms(&self, open: Bits<W>) -> Option<[usize; 2]> {
+    /// The value of a position, if it has a cell.
+    pub fn value(&self, open: Bits<W>) -> Option<u32> {
         let [own, other] =
             self.halves.each_ref().map(|half| half.forms.get_index_of(&(open & half.forms[0])));
-        own.zip(other)
-            .filter(|&(own, _)| open.is_within(self.halves[0].forms[own] | self.covers[own]))
-            .map(Into::into)
+        let (own, other) = own.zip(other)?;
+        let cell = || self.plan.rows[own].start as usize + self.plan.columns[other] as usize;
+        open.is_within(self.halves[0].forms[own] | self.covers[own])
+            .then(|| self.cells[cell()].load(Relaxed).into())
     }
 
-    pub fn value(&self, forms: [usize; 2], budget: &Budget) -> Searched<u32> {
-        let cell = crew::run(&mut [], budget, |_, member| Search { table: self, member }.fill(forms))?;
-        Ok(u32::from(cell) - 1)
-    }
-
-    #[inline(always)]
-    fn cell(&self, [own, other]: [usize; 2]) -> &AtomicU16 {
-        &self.cells[self.plan.rows[own] as usize + self.plan.columns[other] as usize]
-    }
-}
-
-struct Search<'a, 'b, const W: usize> {
-    table: &'b Halves<W>,
-    member: Member<'a>,
-}
-
-impl<'a, const W: usize> Searcher<'a> for Search<'a, '_, W> {
-    fn member(&mut self) -> &mut Member<'a> {
-        &mut self.member
-    }
-}
-
-impl<const W: usize> Search<'_, '_, W> {
-    /// The cell of a position, filled in if need be.
-    fn fill(&mut self, forms: [usize; 2]) -> Searched<u16> {
-        match self.table.cell(forms).load(Relaxed) {
-            0 => vectorized(
-                #[inline(always)]
-                || self.least_excluded(forms),
-            ),
-            known => Ok(known),
+    fn fill(&self, budget: &Budget) -> Searched<()> {
+        let [own, other] = &self.halves;
+        // The steps of the other half from column to column, in the order in which a row reads them.
+        budget.claim(size_of_val(&*other.steps))?;
+        let column = |&form: &u32| self.plan.columns[form as usize];
+        let steps = shared_out(&self.plan.order, budget, |&form| {
+            other.steps(form, self.moves).iter().map(column).collect()
+        });
+        let forms = self.plan.order.iter().map(|&form| other.forms[form]).collect_vec();
+        let (size, mut done) = (|&row: &usize| own.forms[row].len(), 0);
+        for rows in (0..own.forms.len()).sorted_by_key(size).collect_vec().chunk_by(|a, b| size(a) == size(b))
+        {
+            let cells: usize = rows.iter().map(|&row| self.plan.rows[row].len()).sum();
+            let crew = budget.child().with_threads(budget.threads().min(1 + cells / FEWEST_SHARED));
+            let rows = shared_out(rows, &crew, |&row| {
+                vectorized(
+                    #[inline(always)]
+                    || self.fill_row(row, &forms, &steps, budget),
+                )
+            });
+            rows.into_iter().collect::<Searched<()>>()?;
+            done += cells as u64;
+            budget.report("positions", done, Some(self.plan.cells as u64));
         }
+        Ok(())
     }
 
+    /// Every option is in a row with fewer moves, or in an earlier column of this one.
     #[inline(always)]
-    fn least_excluded(&mut self, forms: [usize; 2]) -> Searched<u16> {
-        let table = self.table;
-        self.member.expand()?;
-        let open = table.halves[0].forms[forms[0]] | table.halves[1].forms[forms[1]];
-        let [own, other] = [0, 1].map(|half| table.halves[half].steps(forms[half], table.moves));
-        let option = |choice: usize| [own[choice] as usize, other[choice] as usize];
-        let (mut seen, mut unknown) = ([[false; 128]; W], smallvec::SmallVec::<[u16; 32]>::new());
-        let seen = seen.as_flattened_mut();
-        let (cells, rows, columns) = (&*table.cells, &*table.plan.rows, &*table.plan.columns);
-        for (word, bits) in open.0.into_iter().enumerate() {
-            for choice in Bits([bits]).iter().map(|bit| 64 * word + bit) {
-                let [own, other] = option(choice);
-                match cells[rows[own] as usize + columns[other] as usize].load(Relaxed) {
-                    0 => unknown.push(choice as u16),
-                    known => seen[usize::from(known) % (128 * W)] = true,
-                }
+    fn fill_row(&self, row: usize, forms: &[Bits<W>], steps: &[Box<[u32]>], budget: &Budget) -> Searched<()> {
+        let mut meter = budget.meter();
+        budget.check()?;
+        let (cells, own, cover) = (&*self.cells, self.halves[0].forms[row], self.covers[row]);
+        let start = |&form: &u32| self.plan.rows[form as usize].start as usize;
+        let starts = self.halves[0].steps(row, self.moves).iter().map(start).collect_vec();
+        let own = own.iter().map(|choice| (choice, starts[choice])).collect_vec();
+        let columns = self.plan.rows[row].clone().zip(forms).zip(steps);
+        for ((cell, form), steps) in columns.filter(|((_, form), _)| form.is_within(cover)) {
+            meter.spend(self.moves)?;
+            // A value is at most the number of moves.
+            let mut seen = [[false; 128]; W];
+            let seen = seen.as_flattened_mut();
+            let mut see = |start: usize, choice: usize| {
+                seen[usize::from(cells[start + steps[choice] as usize].load(Relaxed)) % (128 * W)] = true;
+            };
+            own.iter().for_each(|&(choice, start)| see(start, choice));
+            for (word, bits) in form.0.into_iter().enumerate() {
+                Bits([bits]).iter().for_each(|bit| see(starts[64 * word + bit], 64 * word + bit));
             }
+            cells[cell as usize].store(seen.iter().take_while(|&&seen| seen).count() as u16, Relaxed);
         }
-
-        let mut agenda = Agenda::new(0..unknown.len());
-
-        while let Some((at, mark)) = agenda.next(&self.member, |at| {
-            self.member.mark(self.member.plies() < MARKED_PLIES, option(unknown[at].into()))
-        }) {
-            seen[usize::from(self.descend(mark, |this| this.fill(option(unknown[at].into())))?)] = true;
-        }
-        let cell = 1 + seen[1..].iter().take_while(|&&seen| seen).count() as u16;
-        table.cell(forms).store(cell, Relaxed);
-        Ok(cell)
+        Ok(())
     }
 }

@@ -1,141 +1,140 @@
-//! Finds a region seen earlier whose conflicts are the same graph: moved, turned, or bent.
+//! Whether two regions have the same graph: one is the other moved, turned, or bent.
 //!
-//! Colour refinement gives each region a fingerprint, under which the first such region is filed. A later one
-//! is replaced by that only after a map between them has been built and checked, so fingerprints may collide,
-//! and what is filed may be overwritten or half written, without harm.
+//! A map is built move by move, each new image checked against all earlier ones, so a yes is certain. Colours, which
+//! any such map keeps, only narrow the choice. A map that is hard to find is given up, and the answer is no.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-
-use bouton_budget::Budget;
-use bouton_transposition::{Bits, Table};
+use bouton_transposition::Bits;
 
 use super::Graph;
+use super::lists::{Adjacency, SLOTS, listed};
 
-const ROUNDS: usize = 3;
-const SHELF: usize = 1 << 12;
-const MOST_SHELVES: usize = 1 << 15;
+/// How often the search for a map may go back, for each move of the region.
+const RETREATS: usize = 8;
 
 /// A colour for every move, laid out for vector code.
-type Colours<const W: usize> = [[u16; 64]; W];
+type Colours<const W: usize> = [[u8; 64]; W];
 
+/// One thread's workspace.
 pub struct Isomorphs<const W: usize> {
     /// For each move, all ones at those that it rules out.
     rows: Vec<Colours<W>>,
-    /// A ring of filed regions, allocated as it fills.
-    shelves: Vec<OnceLock<Box<[[AtomicU64; W]]>>>,
-    filed: AtomicUsize,
+    /// The image of each move, alone in a set. Empty between uses.
+    images: Box<[Bits<W>; SLOTS]>,
+    /// The moves of each colour in the region that is mapped onto. Empty between uses.
+    classes: Box<[Bits<W>; 256]>,
+    /// The moves in the order in which they are mapped, each with the images that are left to try.
+    steps: Vec<(usize, Bits<W>)>,
 }
 
 impl<const W: usize> Isomorphs<W> {
-    pub fn new(graph: &Graph<W>, budget: &Budget) -> Self {
+    pub fn new(graph: &Graph<W>) -> Self {
         let row = |kills: &Bits<W>| {
-            kills.0.map(|word| std::array::from_fn(|bit| ((word >> bit & 1) as u16).wrapping_neg()))
+            kills.0.map(|word| std::array::from_fn(|bit| ((word >> bit & 1) as u8).wrapping_neg()))
         };
-        let shelves = (budget.memory_left() / 8 / (SHELF * size_of::<Bits<W>>())).clamp(1, MOST_SHELVES);
         Self {
             rows: graph.kills.iter().map(row).collect(),
-            shelves: (0..shelves).map(|_| OnceLock::new()).collect(),
-            filed: 0.into(),
+            images: Box::new([Bits::NONE; _]),
+            classes: Box::new([Bits::NONE; _]),
+            steps: vec![(0, Bits::NONE); graph.kills.len()],
         }
     }
 
-    fn record(&self, index: usize) -> &[AtomicU64; W] {
-        let empty = || (0..SHELF).map(|_| std::array::from_fn(|_| 0.into())).collect();
-        &self.shelves[index / SHELF].get_or_init(empty)[index % SHELF]
-    }
-
-    /// A region with the same graph. If none is filed, this one is.
     #[inline(always)]
-    pub fn representative(
-        &self,
-        graph: &Graph<W>,
-        region: Bits<W>,
-        index: &mut Table,
-        budget: &Budget,
-    ) -> Bits<W> {
-        let colours = self.colours(region);
-        let key = [fingerprint(region, &colours)];
-        if let Some(place) = index.get(&key) {
-            let filed = Bits(self.record(place as usize).each_ref().map(|word| word.load(Relaxed)));
-            if filed == region || is_isomorphic(graph, (region, &colours), (filed, &self.colours(filed))) {
-                return filed;
+    pub fn are_alike(&mut self, graph: &Graph<W>, lists: &Adjacency, from: Bits<W>, onto: Bits<W>) -> bool {
+        if from.len() != onto.len() {
+            return false;
+        }
+        let (mut members, mut images) = ([[0; 64]; W], [[0; 64]; W]);
+        let (members, images) = (listed(from, &mut members), listed(onto, &mut images));
+        let (from_colours, onto_colours) =
+            (self.colours(graph, from, members), self.colours(graph, onto, images));
+        let colour =
+            |colours: &Colours<W>, own: u16| usize::from(colours.as_flattened()[usize::from(own) % (64 * W)]);
+        for &image in images {
+            self.classes[colour(&onto_colours, image)] |= Bits::only(image.into());
+        }
+        let mut rarest = usize::MAX;
+        for &member in members {
+            rarest =
+                rarest.min(self.classes[colour(&from_colours, member)].len() << 16 | usize::from(member));
+            if rarest >> 16 <= 1 {
+                break;
             }
         }
-        let place = self.filed.fetch_add(1, Relaxed) % (self.shelves.len() * SHELF);
-        self.record(place).iter().zip(region.0).for_each(|(cell, word)| cell.store(word, Relaxed));
-        index.put(&key, place as u32, 1 << (region.len() / 4).min(60), budget);
-        region
+        let is_mapped = self.map(graph, lists, from, rarest & 0xffff, from_colours.as_flattened());
+        for (&member, &image) in members.iter().zip(images) {
+            self.images[usize::from(member) % SLOTS] = Bits::NONE;
+            self.classes[colour(&onto_colours, image)] = Bits::NONE;
+        }
+        is_mapped
     }
 
+    /// A move's colour is a sum over its killers, of a number that stands for how many moves each rules out.
     #[inline(always)]
-    fn colours(&self, region: Bits<W>) -> Colours<W> {
-        let mut colours = [[0x9e37_u16; 64]; W];
-        for _ in 0..ROUNDS {
-            let mut sums = [[0_u16; 64]; W];
-            for killer in region.iter() {
-                let colour = colours.as_flattened()[killer];
-                for (sum, mask) in sums.as_flattened_mut().iter_mut().zip(self.rows[killer].as_flattened()) {
-                    *sum = sum.wrapping_add(mask & colour);
-                }
-            }
-            for (colour, sum) in colours.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-                let mixed = (sum ^ colour.rotate_left(5)).wrapping_mul(0x6b35);
-                *colour = (mixed ^ mixed >> 7).wrapping_mul(0xa54d);
+    fn colours(&self, graph: &Graph<W>, region: Bits<W>, members: &[u16]) -> Colours<W> {
+        const TINTS: [u8; 8] = [211, 83, 1, 5, 19, 71, 151, 46];
+        let mut colours = [[0_u8; 64]; W];
+        for killer in members.iter().map(|&own| usize::from(own)) {
+            let tint = TINTS[(graph.kills[killer] & region).len() % TINTS.len()];
+            for (colour, mask) in colours.as_flattened_mut().iter_mut().zip(self.rows[killer].as_flattened())
+            {
+                *colour = colour.wrapping_add(mask & tint);
             }
         }
         colours
     }
-}
 
-#[inline(always)]
-fn fingerprint<const W: usize>(region: Bits<W>, colours: &Colours<W>) -> u64 {
-    let mut sum = 0_u64;
-    for member in region.iter() {
-        let mixed = (u64::from(colours.as_flattened()[member]) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        sum = sum.wrapping_add(mixed ^ mixed >> 29);
-    }
-    sum
-}
-
-/// Maps one connected region onto another, move by move and without going back, so it may miss a map.
-#[inline(always)]
-fn is_isomorphic<const W: usize>(
-    graph: &Graph<W>,
-    (from, from_colours): (Bits<W>, &Colours<W>),
-    (onto, onto_colours): (Bits<W>, &Colours<W>),
-) -> bool {
-    let (from_colours, onto_colours) = (from_colours.as_flattened(), onto_colours.as_flattened());
-    let Some(first) = from
-        .iter()
-        .min_by_key(|&member| (graph.killers[member] & from).len())
-        .filter(|_| from.len() == onto.len())
-    else {
-        return false;
-    };
-    let (mut images, mut mapped, mut used, mut near) =
-        ([[0_u16; 64]; W], Bits::NONE, Bits::NONE, Bits::only(first));
-    let images = images.as_flattened_mut();
-    while let Some(next) = (near - mapped).iter().next() {
-        let (kills, killers) = (graph.kills[next], graph.killers[next]);
-        // The image must stand to each earlier image as this move stands to the earlier move.
-        let (mut candidates, mut image_kills, mut image_killers) = (onto - used, Bits::NONE, Bits::NONE);
-        for earlier in ((kills | killers) & mapped).iter() {
-            let image = usize::from(images[earlier]);
-            candidates &= graph.kills[image] | graph.killers[image];
-            image_kills |= Bits::only(image).when(kills.has(earlier));
-            image_killers |= Bits::only(image).when(killers.has(earlier));
+    /// Maps a connected region one-to-one into the moves of `classes`, outwards from the move `first`.
+    // Compiled for wide vectors, its loads would become gathers, which are slower.
+    #[inline(never)]
+    fn map(
+        &mut self,
+        graph: &Graph<W>,
+        lists: &Adjacency,
+        from: Bits<W>,
+        first: usize,
+        colours: &[u8],
+    ) -> bool {
+        let (mut unlisted, mut layer, mut near) = (from, Bits::only(first), Bits::NONE);
+        let (steps, mut listed, mut used) = (&mut self.steps[..from.len()], 0, Bits::NONE);
+        let (mut depth, mut retreats) = (0, RETREATS * steps.len());
+        loop {
+            // The order is made as it is needed, so that the processor works on both at once.
+            if depth == listed {
+                let Some(own) = layer.first() else { return unlisted.is_empty() };
+                (steps[depth], listed) = ((own, self.classes[usize::from(colours[own])]), listed + 1);
+                (unlisted, near) = (unlisted - Bits::only(own), near | graph.neighbours[own]);
+                layer &= unlisted;
+                layer |= (near & unlisted).when(layer.is_empty());
+            }
+            // The image must stand to each earlier image as this move stands to the earlier move.
+            let (next, mut candidates) = (steps[depth].0, steps[depth].1 - used);
+            let kills = lists.kills.fold(next, &self.images, Bits::NONE, |all, &one| all | one);
+            let killers = match graph.trunks.is_empty() {
+                true => kills,
+                false => lists.killers.fold(next, &self.images, Bits::NONE, |all, &one| all | one),
+            };
+            if let Some(earlier) = (kills | killers).first() {
+                candidates &= graph.neighbours[earlier];
+            }
+            let mut found = None;
+            while let Some(image) = candidates.first() {
+                candidates = candidates - Bits::only(image);
+                if graph.kills[image] & used == kills && graph.killers[image] & used == killers {
+                    found = Some(Bits::only(image));
+                    break;
+                }
+            }
+            if let Some(image) = found {
+                (self.images[next % SLOTS], steps[depth].1) = (image, candidates);
+                (depth, used) = (depth + 1, used | image);
+            } else if depth > 0 && retreats > 0 {
+                steps[depth].1 = self.classes[usize::from(colours[next])];
+                (depth, retreats) = (depth - 1, retreats - 1);
+                used = used - std::mem::take(&mut self.images[steps[depth].0 % SLOTS]);
+            } else {
+                return false;
+            }
         }
-        let fits = |&image: &usize| {
-            onto_colours[image] == from_colours[next]
-                && graph.kills[image] & used == image_kills
-                && graph.killers[image] & used == image_killers
-        };
-        let Some(image) = candidates.iter().find(fits) else { return false };
-        images[next] = image as u16;
-        mapped.insert(next);
-        used.insert(image);
-        near |= (kills | killers) & from;
     }
-    mapped == from
 }

@@ -7,7 +7,6 @@ use super::Conflicts;
 use crate::byte_map::ByteMap;
 
 /// The symmetries that undo themselves, each with the moves that rule out their own images.
-#[derive(Default)]
 pub struct Mirrors<const W: usize> {
     mirrors: Vec<(ByteMap<W>, Bits<W>)>,
     /// Later in a game, positions are seldom symmetric.

@@ -3,12 +3,18 @@
 //! In such a game a position is no more than the set of moves that are still open, whatever the rules call
 //! a position. Squares that no move can use vanish, and independent regions are the components of a graph.
 
+mod batch;
 mod halves;
 mod impartial;
 mod isomorphs;
+mod knowledge;
+mod lists;
 mod mirrors;
+mod nimbers;
 mod partisan;
 mod regions;
+#[cfg(test)]
+mod tests;
 
 use bouton_budget::Budget;
 use bouton_symmetry::Hypergraph;
