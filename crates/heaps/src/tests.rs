@@ -155,6 +155,45 @@ fn octal_blocks_agree_with_the_general_kernel() {
 }
 
 #[test]
+fn takes_may_be_longer_than_a_block() {
+    let mut rng = Rng::with_seed(9);
+    for take in [500, 506, 513, 700, 3000] {
+        let game = Breaking::from_digits(&[0, 3, 2]).with(Leaves::Two, &(take..=take + 1).into()).into();
+        let found = compute(&game, Measure::Grundy, 20_000, Vectors::default(), 2, &mut rng);
+        assert_obeys_mex(&game, &found, 30, &mut rng);
+    }
+}
+
+/// Far enough for values on several pages.
+#[test]
+fn hexadecimal_games_agree_with_a_table_of_splits() {
+    let mut rng = Rng::with_seed(10);
+    for digits in [[0, 2, 12], [0, 9, 0], [0, 3, 14], [0, 11, 8], [8, 1, 9]] {
+        let game = Breaking::from_digits(&digits);
+        for vectors in Vectors::available() {
+            let values = compute(&game.clone().into(), Measure::Grundy, 2400, vectors, 1, &mut rng);
+            let mut in_two = vec![vec![false; 4096]; values.len()];
+            for (rest, small) in
+                (0..values.len()).flat_map(|rest| (1..=rest / 2).map(move |small| (rest, small)))
+            {
+                in_two[rest][(values[small] ^ values[rest - small]) as usize] = true;
+            }
+            for heap in (3..values.len()).skip(rng.usize(..9)).step_by(9) {
+                let rests = |leaves| game.takes(leaves).up_to(heap as u64).map(|take| heap - take as usize);
+                let is_option = |value: u32| {
+                    let beside =
+                        |rest: usize| (1..rest).any(|one| in_two[rest - one][(value ^ values[one]) as usize]);
+                    rests(Leaves::One).any(|rest| values[rest] == value)
+                        || rests(Leaves::Two).any(|rest| in_two[rest][value as usize])
+                        || rests(Leaves::Three).any(beside)
+                };
+                assert_eq!((0..).find(|&value| !is_option(value)), Some(values[heap]), "{game:?} at {heap}");
+            }
+        }
+    }
+}
+
+#[test]
 fn threads_do_not_change_the_values() {
     let mut rng = seeded(5);
     let grundys_game = Breaking::default().with(Leaves::TwoUnequal, &(0..=0).into()).into();

@@ -41,12 +41,9 @@ pub struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    /// A heap this far below the end of a block was published before the block was claimed.
-    const LAG: usize = (Plan::MOST_THREADS + 1) * BLOCK;
-
     pub fn new<C: Cell>(plan: &'a Plan, cells: &[C], efforts: Vec<f32>) -> Self {
         let (Job { vectors, budget, .. }, sparse) = (plan.job, plan.sparse.as_ref());
-        let small = 1..Self::LAG.min((cells.len() - plan.moves.largest_split()) / 2);
+        let small = 1..plan.small_heaps().min((cells.len() - plan.moves.largest_split()) / 2);
         Self {
             plan,
             meter: budget.meter(),
@@ -94,7 +91,11 @@ impl<'a> Worker<'a> {
             (self.first, self.marked) = (heaps.start - self.plan.moves.largest_split(), 0..0);
             match &mut self.sieve {
                 Some(sieve) => sieve.find(ledger.read(), self.first, &mut self.sets),
-                None => self.mark_all_but_small(ledger.read())?,
+                None => {
+                    self.sets.clear();
+                    self.mark_partners(ledger.read())?;
+                    self.mark_all_but_small(ledger.read())?;
+                }
             }
             for wait in 0_u64.. {
                 let cells = ledger.read();
@@ -127,14 +128,13 @@ impl<'a> Worker<'a> {
         Ok(None)
     }
 
-    /// Replaces the sets with the values of the splits whose smaller heap is not among the partners.
+    /// Marks the splits whose smaller heap is not among the partners.
     fn mark_all_but_small<C: Cell>(&mut self, cells: &[C]) -> Result<(), Stop> {
-        self.sets.clear();
-        let end = (self.first + BLOCK) / 2;
-        for start in (self.partners.len() + 1..end).step_by(1 << 16) {
-            let heaps = start..end.min(start + (1 << 16));
-            self.meter.spend(heaps.len())?;
-            self.sets.mark_singly(cells, self.first, 0..BLOCK, partners(cells, heaps));
+        let (words, end) = (self.plan.words, (self.first + BLOCK) / 2);
+        for start in (self.partners.len() + 1..end).step_by(1 << 18) {
+            let count = (end - start).min(1 << 18).next_multiple_of(64);
+            self.meter.spend(count)?;
+            self.sets.mark_splits(words, cells, self.first, start..start + count);
         }
         Ok(())
     }
@@ -147,7 +147,8 @@ impl<'a> Worker<'a> {
             self.listed = cells.len();
         }
         let below = |heap| self.partners.partition_point(|partner| partner.distance < heap);
-        let ready = below(self.first + BLOCK - cells.len())..below(self.first);
+        let ready =
+            below((self.first + BLOCK).saturating_sub(cells.len()).max(Sets::GROUP))..below(self.first);
         if self.marked.is_empty() {
             self.marked = ready.start..ready.start;
         }
@@ -251,7 +252,7 @@ impl<'a> Worker<'a> {
         let (plan, heap) = (self.plan, cells.len());
         // A mask that counts parity is used only where all the rests have the same.
         let needs_partner = |sparse: &Sparse| sparse.mask.needs_rare_heap(heap - plan.moves.splits[0], value);
-        if !plan.sparse.as_ref().map_or(value > 0, needs_partner) {
+        if !plan.sparse.as_ref().map_or(value > 0 && value < 64 * plan.words, needs_partner) {
             return self.search(cells, value);
         }
         let has_split = |rest: usize| {

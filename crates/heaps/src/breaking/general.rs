@@ -1,16 +1,17 @@
 //! Any take-and-break game: three heaps, takes without end, values of any size.
 //!
-//! The values of the splits of each rest are listed once, as a set of bits that every take shares. A split
-//! in three is a heap beside a split in two, so a value is found among them by one look-up for each heap,
-//! and only the values that the mex asks about are looked for.
+//! The values of the splits of each rest are listed once, as a set of bits that every take shares. Those of
+//! the splits in three follow from them: see [`super::threes`].
 
 use std::collections::VecDeque;
 
 use bouton_budget::{Meter, Stop};
 
+use super::threes::Threes;
+use super::value_set::{PAGE, ValueSet};
 use crate::job::Job;
 use crate::values::{Cell, match_cells};
-use crate::vector::pack;
+use crate::vector::Vectors;
 use crate::{Breaking, Leaves, Takes, Values};
 
 #[derive(Clone, Debug, Default)]
@@ -29,7 +30,7 @@ pub struct General {
 
 impl General {
     pub fn extend(&mut self, game: &Breaking, values: &mut Values, job: Job) -> Result<(), Stop> {
-        let Job { count, budget, .. } = job;
+        let Job { count, vectors, budget, .. } = job;
         if values.len() >= count {
             return Ok(());
         }
@@ -38,13 +39,13 @@ impl General {
         let needs_all = game.most_parts() == 3 || game.reach() == Takes::ENDLESS;
         for heap in values.len()..count {
             job.report(heap);
-            self.marks.resize((largest + 1).next_power_of_two().max(64), 0);
+            self.marks.resize((largest + 1).next_power_of_two().max(PAGE), 0);
             let needed = if needs_all { 0 } else { (heap as u64).saturating_sub(game.reach()) as usize };
             self.splits.drain(..needed.saturating_sub(self.forgotten).min(self.splits.len()));
             self.forgotten = self.forgotten.max(needed);
             let value = match_cells!(&*values,
                 _ => unreachable!("a game that splits keeps Grundy values"),
-                cells => self.next_value(game, cells, &mut meter)?);
+                cells => self.next_value(game, cells, vectors, &mut meter)?);
             largest = largest.max(value);
             values.push(value, budget)?;
         }
@@ -55,6 +56,7 @@ impl General {
         &mut self,
         game: &Breaking,
         cells: &[C],
+        vectors: Vectors,
         meter: &mut Meter,
     ) -> Result<usize, Stop> {
         let heap = cells.len();
@@ -92,10 +94,12 @@ impl General {
                 self.offer(&mut options, leaves, heap - take as usize, cells);
             }
         }
-        let mut value = options.next_absent(0);
-        while self.splits_in_three(game.takes(Leaves::Three), value, cells, meter)? {
-            value = options.next_absent(value + 1);
-        }
+        let takes = game.takes(Leaves::Three);
+        let value = if takes.is_empty() {
+            options.next_absent(0)
+        } else {
+            Threes { takes, cells, splits: self.splits.make_contiguous(), vectors }.mex(options, meter)?
+        };
         meter.spend(1 + value / 512)?;
         Ok(value)
     }
@@ -107,7 +111,7 @@ impl General {
         let last = self.marks.len() - 1;
         let marks = &mut self.marks[..=last];
         small.zip(cells.iter().rev()).for_each(|(&small, &large)| marks[(small ^ large).value() & last] = 1);
-        ValueSet(marks.as_chunks().0.iter().map(pack).collect())
+        ValueSet::flagged(marks)
     }
 
     /// Adds the values of what may be left of `rest`.
@@ -122,54 +126,5 @@ impl General {
                 }
             }
         }
-    }
-
-    /// Whether one of the takes can leave three heaps of this value in all.
-    fn splits_in_three<C: Cell>(
-        &self,
-        takes: &Takes,
-        value: usize,
-        cells: &[C],
-        meter: &mut Meter,
-    ) -> Result<bool, Stop> {
-        for rest in takes.up_to(cells.len() as u64).map(|take| cells.len() - take as usize) {
-            let witness = (1..=rest / 3).find(|&small| {
-                let others = value ^ cells[small].value();
-                self.splits[rest - small].contains(others) || others == 0 && (rest - small).is_multiple_of(2)
-            });
-            meter.spend(1 + witness.unwrap_or(rest / 3) / 8)?;
-            if witness.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-}
-
-/// A bit for each value.
-#[derive(Clone, Debug, Default)]
-struct ValueSet(Vec<u64>);
-
-impl ValueSet {
-    fn contains(&self, value: usize) -> bool {
-        self.0.get(value / 64).is_some_and(|word| word >> (value % 64) & 1 == 1)
-    }
-
-    fn insert(&mut self, value: usize) {
-        self.0.resize(self.0.len().max(value / 64 + 1), 0);
-        self.0[value / 64] |= 1 << (value % 64);
-    }
-
-    fn unite(&mut self, other: &Self) {
-        self.0.resize(self.0.len().max(other.0.len()), 0);
-        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
-    }
-
-    /// The least value from `value` on that is not in the set.
-    fn next_absent(&self, mut value: usize) -> usize {
-        while self.contains(value) {
-            value += (self.0[value / 64] >> (value % 64)).trailing_ones() as usize;
-        }
-        value
     }
 }

@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
 pub struct Ledger<'a, C> {
@@ -59,7 +59,7 @@ impl<C: Copy + Send + Sync> Ledger<'_, C> {
 
     /// The next block of at most `size` heaps, unless the work is over.
     pub fn claim(&self, size: usize) -> Option<Claim<'_, C>> {
-        let first = self.claimed.fetch_add(size, Relaxed);
+        let first = self.claimed.fetch_add(size, AcqRel);
         (first < self.end && !self.is_closed())
             .then(|| Claim { ledger: self, heaps: first..self.end.min(first + size) })
     }

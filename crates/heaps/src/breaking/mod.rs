@@ -6,6 +6,8 @@ mod general;
 mod ledger;
 mod plan;
 mod sparse_space;
+mod threes;
+mod value_set;
 mod witnesses;
 
 use bouton_budget::Stop;

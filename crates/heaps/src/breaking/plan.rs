@@ -80,7 +80,7 @@ pub struct Plan<'a> {
     pub limit: usize,
     /// The words of each set in which nothing that is marked is left out.
     pub words: usize,
-    /// Without a sparse space, every split is marked.
+    /// Without a sparse space, or where that is quicker, every split is marked.
     pub sparse: Option<Sparse<'a>>,
     pub job: Job<'a>,
     threads: usize,
@@ -105,23 +105,30 @@ impl<'a> Plan<'a> {
         let end = count.min(known + (known / 4).clamp(4 * BLOCK, 1 << 20));
         space.refresh(cells, moves.parity_of_splits());
         let limit = space.limit();
-        let sparse = space.rare().map(|(mask, rare)| Sparse {
-            mask,
-            rare,
-            witnesses: Witnesses::new(cells, end, moves, limit),
-        });
         // The largest values are left out of the marking if hardly any heap gets as far as them.
         let recent = cells[known - known.min(4096)..].iter().map(|cell| cell.value() / 64);
-        let words =
-            if sparse.is_some() { recent.k_largest(4).last().unwrap_or(0) + 1 } else { limit.div_ceil(64) };
+        let words = recent.k_largest(4).last().unwrap_or(0) + 1;
 
-        let marked = sparse.as_ref().map_or(known / 2, |sparse| sparse.rare.len());
-        let cycles = marked as f64 * Sets::cycles_to_mark(words, vectors) + limit as f64;
+        let to_mark = Sets::cycles_to_mark(words, vectors);
+        let all_splits = Sets::cycles_to_mark_splits(known / 2, words, vectors);
+        let rare_splits = |rare: &[Partner]| rare.len() as f64 * to_mark + limit as f64;
+        let sparse = space
+            .rare()
+            .filter(|(_, rare)| rare_splits(rare) < all_splits)
+            .map(|(mask, rare)| Sparse { mask, rare, witnesses: Witnesses::new(cells, end, moves, limit) });
+        let cycles = sparse.as_ref().map_or(all_splits, |sparse| rare_splits(sparse.rare));
         let is_worth_sharing =
             known > 4 * Self::MOST_THREADS * BLOCK && cycles > 100.0 && cycles * (end - known) as f64 > 2e6;
         let threads = if is_worth_sharing { budget.threads().min(Self::MOST_THREADS) } else { 1 };
         budget.claim(sparse.as_ref().map_or(0, |sparse| sparse.witnesses.bytes() * threads))?;
         Ok(Self { moves, limit, words, sparse, job, threads, working: AtomicUsize::new(0), end })
+    }
+
+    /// Without a sparse space, the heaps below this are marked as partners.
+    ///
+    /// Beside a larger one lies a heap that was published before the block was claimed.
+    pub fn small_heaps(&self) -> usize {
+        self.threads * BLOCK
     }
 
     /// Whether the calling thread may stop, since another will go on to the end.

@@ -3,13 +3,15 @@
 //! The loops here run over arrays of fixed length, and [`Vectors::run`] compiles each for every
 //! instruction set, so one source serves AVX-512, AVX2, NEON and WebAssembly.
 
-mod one_hot;
+mod instructions;
 mod row;
 mod sets;
+mod splits;
 
 use pulp::{Arch, Simd, WithSimd};
 pub use row::{Lanes, Row};
 pub use sets::{Partner, Sets, pack};
+pub use splits::scattered;
 
 /// The heaps in a block: one bit each in the widest vector.
 pub const BLOCK: usize = 512;

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::one_hot::{OneHot, Shifting};
+use super::instructions::{Instructions, Work};
 use super::{BLOCK, Lanes, Vectors};
 use crate::values::Cell;
 
@@ -54,17 +54,23 @@ impl Sets {
     }
 
     /// Roughly the cycles that [`Self::mark`] spends on each partner in each lane.
+    #[inline]
     pub fn cycles_to_mark(words: usize, vectors: Vectors) -> f64 {
         ((words as f64 * 0.9 + 0.3) / vectors.shifted_lanes() as f64).min(Self::CYCLES_SINGLY)
     }
 
     /// Whether so many words are marked faster by vectors than singly.
+    #[inline]
     pub fn suits_vectors(words: usize, vectors: Vectors) -> bool {
         Self::cycles_to_mark(words, vectors) < Self::CYCLES_SINGLY
     }
 
     pub fn words(&self) -> usize {
         self.words.len()
+    }
+
+    pub(super) fn vectors(&self) -> Vectors {
+        self.vectors
     }
 
     /// Makes room for 64 more values.
@@ -85,6 +91,11 @@ impl Sets {
     #[inline(always)]
     pub fn insert(&mut self, lane: usize, value: usize) {
         self.words[value / 64].0[lane % BLOCK] |= 1 << (value % 64);
+    }
+
+    #[inline(always)]
+    pub(super) fn add_to_word(&mut self, lane: usize, word: usize, values: u64) {
+        self.words[word].0[lane] |= values;
     }
 
     pub fn remove(&mut self, lane: usize, value: usize) {
@@ -144,7 +155,7 @@ impl Sets {
     ) {
         if !partners.is_empty() {
             let words = &mut self.words[..words];
-            self.vectors.run_shifting(Marking { words, cleared, cells, first, lanes, partners });
+            self.vectors.run_work(Marking { words, cleared, cells, first, lanes, partners });
         }
     }
 
@@ -213,21 +224,25 @@ struct Marking<'a, C> {
     partners: &'a [Partner],
 }
 
-impl<C: Cell> Shifting for Marking<'_, C> {
+impl<C: Cell> Work for Marking<'_, C> {
     #[inline(always)]
-    fn run(mut self, simd: impl OneHot) {
-        let cleared = self.cleared;
+    fn run<S: Instructions>(mut self, simd: S) {
+        let (cleared, is_block) = (self.cleared, self.lanes.len() == BLOCK);
         let mut words = (0..self.words.len()).filter(|word| (64 * word) & cleared == 0);
         loop {
+            // With few words, several vectors of lanes share the work of reading a partner.
             macro_rules! unrolled {
-                ($($count:literal)*) => {
+                ($($count:literal $(if $is_block:ident)? => $vectors:literal),*) => {
                     match words.clone().take(8).count() {
-                        $($count => self.mark::<_, $count>(simd, array::from_fn(|_| words.next().unwrap_or(0))),)*
+                        $($count $(if $is_block)? => {
+                            self.mark::<_, $count, $vectors>(simd, array::from_fn(|_| words.next().unwrap_or(0)))
+                        })*
                         _ => return,
                     }
                 };
             }
-            unrolled!(1 2 3 4 5 6 7 8);
+            unrolled!(1 if is_block => 8, 2 if is_block => 4, 3 if is_block => 2, 4 if is_block => 2,
+                1 => 1, 2 => 1, 3 => 1, 4 => 1, 5 => 1, 6 => 1, 7 => 1, 8 => 1);
         }
     }
 }
@@ -235,7 +250,11 @@ impl<C: Cell> Shifting for Marking<'_, C> {
 impl<C: Cell> Marking<'_, C> {
     /// Marks these words, which stay in registers.
     #[inline(always)]
-    fn mark<S: OneHot, const WORDS: usize>(&mut self, simd: S, words: [usize; WORDS]) {
+    fn mark<S: Instructions, const WORDS: usize, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        words: [usize; WORDS],
+    ) {
         // Seeing that these are constants, the compiler would broadcast each again for every partner.
         let firsts = black_box(words.map(
             #[inline(always)]
@@ -246,20 +265,25 @@ impl<C: Cell> Marking<'_, C> {
         let kept = simd.splat_u64s(!(self.cleared as u64));
         // So few partners at a time that the cells they read stay in the first cache.
         for partners in self.partners.chunks(256) {
-            for lane in self.lanes.clone().step_by(S::U64_LANES) {
-                let mut sets = [simd.splat_u64s(0); WORDS];
+            for lane in self.lanes.clone().step_by(VECTORS * S::U64_LANES) {
+                let mut sets = [[simd.splat_u64s(0); WORDS]; VECTORS];
                 for partner in partners {
-                    let left = simd.widen(&self.cells[self.first + lane - partner.distance..]);
-                    let options =
-                        simd.and_u64s(simd.xor_u64s(left, simd.splat_u64s(partner.value as u64)), kept);
-                    for (set, first) in sets.iter_mut().zip(firsts) {
-                        *set = simd
-                            .or_u64s(*set, simd.and_u64s(simd.one_hot(simd.xor_u64s(options, first)), all));
+                    let left = &self.cells[self.first + lane - partner.distance..][..VECTORS * S::U64_LANES];
+                    let value = simd.splat_u64s(partner.value as u64);
+                    for (sets, left) in sets.iter_mut().zip(left.chunks_exact(S::U64_LANES)) {
+                        let options = simd.and_u64s(simd.xor_u64s(simd.widen(left), value), kept);
+                        for (set, first) in sets.iter_mut().zip(firsts) {
+                            let bits = simd.xor_u64s(options, first);
+                            *set = simd.or_u64s(*set, simd.and_u64s(simd.one_hot(bits), all));
+                        }
                     }
                 }
-                for (word, set) in words.into_iter().zip(sets) {
-                    let (held, _) = S::as_mut_simd_u64s(&mut self.words[word].0[lane..]);
-                    held[0] = simd.or_u64s(held[0], set);
+                for (vector, sets) in sets.into_iter().enumerate() {
+                    for (word, set) in words.into_iter().zip(sets) {
+                        let held = &mut self.words[word].0[lane + vector * S::U64_LANES..];
+                        let (held, _) = S::as_mut_simd_u64s(held);
+                        held[0] = simd.or_u64s(held[0], set);
+                    }
                 }
             }
         }
