@@ -12,10 +12,11 @@ fn slip(rng: &mut Rng, x: &str, y: &str) -> String {
     let side = |rng: &mut Rng| {
         any!(rng; "{x}", "{y}", "{c}", "{x} + {c}", "{m} * {y}", "{x} - {y}", "{x} % {m}", "{y} % {m}", "({x} - {c}) // {m}",
             "min({x}, {c})", "max({y}, {m})", "abs({x} - {c})", "{y} * {y}", "isqrt({x})", "ceil({x} / {m})", "{c} // ({y} - {m})",
-            "[1, 5, 2][{x} % {m}]", "gcd({x}, {y})", "({x} + {y}) % {m}", "-{y} // {m}")
+            "[1, 5, 2][{x} % {m}]", "gcd({x}, {y})", "sum([{x}, {y}, -{c}])", "max(z for z in [{x}, {y}] if z < {c})", "len([z for z in ({x}, {y}) if z > {m}])", "({x} + {y}) % {m}", "-{y} // {m}")
     };
     let (a, b) = (side(rng), side(rng));
     any!(rng; "if {a} {relation} {b}", "if {a} {relation} {b} or {y} == {m}", "if not {a} {relation} {b}", "with unused = {a}",
+        "if ({a}) * ({b}) != 0", "if any({a} {relation} z for z in [{b}, {c}])", "if all(z {relation} {b} for z in [{a}, {m}])",
         "if {a} in {{0, 1, {c}}}", "if {a} not in {m}..{c}", "if {x} > {c} implies {a} {relation} {b}", "if {x} > {m} iff {a} {relation} {b}")
 }
 
@@ -46,7 +47,7 @@ fn subtraction(rng: &mut Rng) -> String {
 fn sparse(rng: &mut Rng) -> String {
     let (s, low) = (slip(rng, "n", "k"), rng.u8(1..3));
     let test = any!(rng; "is_square(k)", "is_prime(k)", "is_fibonacci(k)", "is_power(k, 3)", "not is_square(k)", "k % 3 == 1",
-        "digits(k, 2) == reversed(digits(k, 2))", "is_square(k) or k == 2", "is_square(k + 1)", "is_prime(k) and k < 20");
+        "digits(k, 2) == reversed(digits(k, 2))", "is_square(k) or k == 2", "is_square(k + 1)", "is_square(8 * k + 1)", "is_power(2 * k - 3, 3)", "is_fibonacci(3 * k - 5)", "is_prime(k) and k < 20");
     let take = any!(rng; "k^2", "k * (k + 1) // 2", "2^k - 1", "k * k * k", "1 + (k - 4)^2", "floor(k * phi)", "40 // k + 1", "k * (9 - k) + 60 * (k // 9)^2 + k^2");
     let end = any!(rng; "n", "n", "isqrt(n)", "isqrt(2 * n)", "n // 2 + 1", "n - 1", "9");
     any!(rng; "for k in {low}..{end} if {test} {s} -> n - k", "for k in {low}..n if {test} {s} -> n - k", "for k in {low}..{end} {s} -> n - ({take})",

@@ -42,6 +42,15 @@ pub trait Filling: Sized {
 /// Two bits a state, as [`Cells::Outcomes`] lays them out.
 pub struct Outcomes(Vec<u64>);
 
+impl Outcomes {
+    /// Wins, but for these cells.
+    pub fn wins_but(count: usize, losses: impl Iterator<Item = usize>) -> Self {
+        let mut words = vec![u64::MAX; count.div_ceil(32)];
+        losses.for_each(|index| words[index / 32] ^= 2 << (index % 32 * 2));
+        Self(words)
+    }
+}
+
 impl Filling for Outcomes {
     const LIMIT: u32 = 2;
     const BITS: usize = 2;

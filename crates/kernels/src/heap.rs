@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
 use bouton_heaps::{Game, Period, Sequence, Values};
-use bouton_rules::{Int, Outcome, Result, Rules, State, Value};
+use bouton_rules::{Int, Move, Outcome, Result, Rules, State, Value};
 use bouton_shapes::Heap;
-use bouton_solve::{Cells, Effort, Engine, Measure, Region, Reply, Table};
+use bouton_solve::{Cells, Effort, Engine, Measure, MovesTo, Region, Reply, Table};
 
 use crate::cells::{Filling, Outcomes};
+use crate::options;
 
 /// Past this heap, a proof of the period is looked for before any value is computed.
 const HUGE: u64 = 1 << 26;
@@ -105,7 +106,7 @@ impl HeapEngine {
             let (done, needed) = (track.len(), last.saturating_add(1));
             let count = needed.max(done + done / 8).min(4 * done + 1024).min(self.unlisted);
             if track.listed < count {
-                let bound = count.max(2 * track.listed).min(self.unlisted - 1).max(count - 1);
+                let bound = count.max(track.listed + track.listed / 2).min(self.unlisted - 1).max(count - 1);
                 let Some(game) = self.heap.game_up_to(&self.rules, bound, budget)? else {
                     // Halve the doubt, so that the heaps before the fault are still served.
                     self.unlisted =
@@ -215,6 +216,11 @@ impl Engine for HeapEngine {
         let last = heap.to_u64().unwrap_or(u64::MAX).min(u64::MAX - 1);
         answer!(self.reach(self.track(measure), last, effort, budget)?);
         Ok(self.known(measure, heap, state).into())
+    }
+
+    fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
+        let rules = self.rules.clone();
+        options::moves_to(self, &rules, request, effort, budget)
     }
 
     fn table(

@@ -12,15 +12,17 @@ macro_rules! answer {
 }
 
 mod cells;
+mod comprehension;
 mod counting;
 mod heap;
 mod options;
 mod rays;
+mod rows;
 
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_rules::{Int, Move, Result, Rules, State};
+use bouton_rules::{Fold, Int, Move, Result, Rules, State, Value};
 use bouton_shapes::{Heap, Rays};
 use bouton_solve::{Effort, Engine, Folder, Measure, MovesTo, Region, Reply, Table};
 
@@ -62,11 +64,14 @@ impl ByShape {
 
 /// Takes that must be listed come last: where they lie on rays, as every second number does, lines are faster.
 fn kernel(rules: &Arc<Rules>, budget: &Budget) -> Result<Option<Box<dyn Engine>>> {
+    if bouton_shapes::is_row(rules) {
+        return Ok(Some(Box::new(rows::RowsEngine::new(rules))));
+    }
     let heap = Heap::of(rules, budget)?;
     if heap.as_ref().and_then(Heap::exact).is_none()
         && let Some(rays) = Rays::of(rules, budget)?
     {
-        return Ok(Some(Box::new(rays::RaysEngine::new(rays))));
+        return Ok(Some(Box::new(rays::RaysEngine::new(rules, rays))));
     }
     Ok(heap.map(|heap| Box::new(heap::HeapEngine::new(rules, heap)) as _))
 }
@@ -100,11 +105,18 @@ impl Engine for ByShape {
         self.ask(measure, budget, |kernel| kernel.table(measure, region, effort, budget))
     }
 
-    fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
-        let Some(fields) = options::long_fields(&self.rules, request.from, budget) else {
+    fn fold(&mut self, fold: &Fold, effort: Effort, budget: &Budget) -> Result<Reply<Value>> {
+        // Most folds are of no use to a kernel, and need not wait for the rules to be read.
+        if self.rules.fields.len() < 2 || rays::OverLosses::of(fold, &self.rules, budget).is_none() {
             return Ok(Reply::Declined);
-        };
-        let table = answer!(self.table(request.measure, &cells::from_corner(fields), effort, budget)?);
-        Ok(options::moves_to(&self.rules, &table, request, budget)?.into())
+        }
+        self.ask(Measure::Outcome, budget, |kernel| kernel.fold(fold, effort, budget))
+    }
+
+    fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
+        if options::long_fields(&self.rules, request.from, budget).is_none() {
+            return Ok(Reply::Declined);
+        }
+        self.ask(request.measure, budget, |kernel| kernel.moves_to(request, effort, budget))
     }
 }

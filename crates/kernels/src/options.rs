@@ -11,8 +11,10 @@ use bouton_rules::{
     Clause, Evaluator, Expr, Int, LabelPiece, Move, MoveLine, Node, Operator, Pattern, Result, Rules, Slot,
     State, Value,
 };
-use bouton_solve::{MovesTo, Table};
+use bouton_solve::{Effort, Engine, MovesTo, Reply, Table};
 use itertools::Itertools;
+
+use crate::cells::from_corner;
 
 /// Below these, the moves are few enough to play. Above them, a table is too much to make for the moves alone.
 const LONG_FIELD: Range<i64> = 1 << 6..1 << 26;
@@ -78,17 +80,20 @@ fn is_affine(expr: &Expr, slot: Slot) -> bool {
     }
 }
 
-/// The table holds every option of the state. None if a number does not fit a word.
+/// For rules in which no move raises a field. It declines if a number does not fit a word.
 pub fn moves_to(
+    engine: &mut dyn Engine,
     rules: &Rules,
-    table: &Table,
     request: &MovesTo,
+    effort: Effort,
     budget: &Budget,
-) -> Result<Option<Vec<Move>>> {
+) -> Result<Reply<Vec<Move>>> {
+    let fields = answer!(Reply::from(long_fields(rules, request.from, budget)));
+    let table = &answer!(engine.table(request.measure, &from_corner(fields), effort, budget)?);
     let mut finder =
         Finder { evaluator: Evaluator::new(rules, budget), table, request, budget, found: Vec::new() };
     if finder.evaluator.ending(request.from)?.is_some() {
-        return Ok(Some(Vec::new()));
+        return Ok(Reply::Answer(Vec::new()));
     }
     let mut fits = true;
     for slide in slides(rules) {
@@ -103,7 +108,7 @@ pub fn moves_to(
             Ok(if fits && !finder.is_done() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
     }
-    Ok(fits.then_some(finder.found))
+    Ok(fits.then_some(finder.found).into())
 }
 
 struct Finder<'a> {

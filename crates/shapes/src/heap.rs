@@ -42,7 +42,7 @@ impl Heap {
             return Ok(None);
         }
         let mut sparse = None;
-        let exact = recognise(rules, budget, |interpreter| {
+        let exact = recognise(rules, None, budget, |interpreter| {
             let outline = Outline::of(rules, interpreter)?;
             sparse = sparse.take().or_else(|| {
                 Sparse::of(&outline, &interpreter.doubts).filter(|_| is_position_from(0, &outline))
@@ -60,14 +60,18 @@ impl Heap {
         Ok(exact.or(sparse.map(|sparse| Self { smallest: 0, moves: Moves::Sparse(sparse) })))
     }
 
+    pub(crate) fn subtracting(takes: Takes) -> Self {
+        Self { smallest: 0, moves: Moves::Exact(Subtraction::new(takes, false).into()) }
+    }
+
     /// The game, if it is known for every heap.
     pub fn exact(&self) -> Option<&Game> {
         if let Moves::Exact(game) = &self.moves { Some(game) } else { None }
     }
 
     /// A game that agrees with the rules on the heaps up to `bound`, unless they raise an error or lose the shape there.
-    pub fn game_up_to(&self, rules: &Rules, bound: u64, budget: &Budget) -> Result<Option<Game>, Stop> {
-        let game = match &self.moves {
+    pub fn game_up_to(&mut self, rules: &Rules, bound: u64, budget: &Budget) -> Result<Option<Game>, Stop> {
+        let game = match &mut self.moves {
             Moves::Exact(game) => Some(game.clone()),
             Moves::Sparse(sparse) => sparse
                 .takes(rules, bound, budget)
@@ -191,7 +195,7 @@ pub struct TakesParam {
 
 /// Finds such a param, so that a survey need not read the rules again for each of its values.
 pub fn takes_param(rules: &Rules, budget: &Budget) -> Result<Option<TakesParam>, Stop> {
-    recognise(rules, budget, |interpreter| {
+    recognise(rules, None, budget, |interpreter| {
         let [line] = &rules.moves[..] else { return None };
         let Clause::For(_, items) = line.clauses.first()? else { return None };
         let Node::Param(param) = items.node else { return None };

@@ -14,20 +14,26 @@ const UNROLL: [usize; 2] = [4, 2048];
 /// A test that costs nothing, and that every game with a shape passes.
 pub fn may_have_shape(rules: &Rules) -> bool {
     !rules.fields.is_empty()
-        && rules.fields.iter().all(|field| field.kind == FieldKind::Natural)
+        && (is_row(rules) || rules.fields.iter().all(|field| field.kind == FieldKind::Natural))
         && rules.sides.is_empty()
         && !rules.is_scoring()
         && !rules.has_again()
 }
 
-/// Looks for a shape with long ranges kept whole, and then with them unrolled.
+/// Whether a position is one list, whose items may stand for the fields of a game of rays.
+pub fn is_row(rules: &Rules) -> bool {
+    matches!(&rules.fields[..], [field] if field.kind == FieldKind::List)
+}
+
+/// Looks for a shape with long ranges kept whole, and then with them unrolled. A row needs its length.
 pub fn recognise<T>(
     rules: &Rules,
+    length: Option<usize>,
     budget: &Budget,
     mut find: impl FnMut(&mut Interpreter) -> Option<T>,
 ) -> Result<Option<T>, Stop> {
-    for unroll in UNROLL.into_iter().filter(|_| may_have_shape(rules)) {
-        let mut interpreter = Interpreter::new(rules, unroll, budget);
+    for unroll in UNROLL.into_iter().filter(|_| may_have_shape(rules) && length.is_some() == is_row(rules)) {
+        let mut interpreter = Interpreter::new(rules, length.unwrap_or(rules.fields.len()), unroll, budget);
         let shape = find(&mut interpreter);
         budget.check()?;
         if shape.is_some() || interpreter.shortest_rolled > UNROLL[1] {
@@ -59,7 +65,7 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(rules: &Rules, interpreter: &mut Interpreter) -> Option<Self> {
-        let vars: Vec<Linear> = (0..rules.fields.len()).map(|field| Var::Field(field).into()).collect();
+        let vars: Vec<Linear> = (0..interpreter.fields.len()).map(|field| Var::Field(field).into()).collect();
         let orthant = Polyhedron::default().and_all(&vars);
         let anywhere = Case { steps: Vec::new(), space: orthant.clone() };
         let mut positions = vec![orthant.clone()];
@@ -94,13 +100,17 @@ impl Outline {
                 if matches!(target, Symbol::Sum(_)) {
                     rules.allow_sums().ok()?;
                 }
-                let fields = |part| match part {
-                    Symbol::Tuple(fields) if vars.len() > 1 && fields.len() == vars.len() => {
+                let fields = |part| {
+                    let fields = match part {
+                        Symbol::List(items) if is_row(rules) => items,
+                        _ if is_row(rules) => return None,
+                        Symbol::Tuple(fields) if vars.len() > 1 => fields,
+                        number => vec![number],
+                    };
+                    let fits = fields.len() == vars.len();
+                    fits.then(|| {
                         fields.into_iter().map(|field| interpreter.form(field, &mut case)).collect()
-                    }
-                    number => {
-                        interpreter.form(number, &mut case).filter(|_| vars.len() == 1).map(|form| vec![form])
-                    }
+                    })?
                 };
                 let parts: Vec<Vec<Linear>> =
                     target.into_parts().into_iter().map(fields).collect::<Option<_>>()?;

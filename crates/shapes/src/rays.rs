@@ -8,18 +8,24 @@ use bouton_heaps::Takes;
 use bouton_rules::{Int, Outcome, Rules};
 use itertools::Itertools;
 
+use crate::Heap;
 use crate::linear::{Linear, Var, quotient};
 use crate::outline::{Outline, Path, amounts, recognise};
 use crate::polyhedron::Polyhedron;
 
 /// The most moves that lie on no ray.
 const MOST_STEPS: usize = 256;
+/// The most orders of a move's fields that are tried: all those of four.
+const MOST_ORDERS: usize = 24;
 
 /// A move subtracts a vector from the fields, and is legal if it lands on a position, whatever it passes over.
 ///
-/// An `unordered` game is the same as this ordered one.
+/// Where the moves treat all fields alike, their order changes no value. So a game that is `unordered`, or whose
+/// moves sort or exchange the fields, is the same as this ordered one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rays {
+    /// How many fields a position has.
+    pub dimensions: usize,
     /// Ascending.
     pub rays: Vec<Ray>,
     /// The other moves, ascending. None is all zeros.
@@ -29,6 +35,8 @@ pub struct Rays {
     /// Where a position has no moves, with the result for the player to move. No two overlap.
     pub endings: Vec<(Area, Outcome)>,
     pub misere: bool,
+    /// Whether some move of the rules leaves the fields in another order, and so may leave a box.
+    pub reorders: bool,
 }
 
 /// The vectors `first`, `first + direction`, `first + 2 * direction`, … Neither is all zeros.
@@ -76,11 +84,10 @@ impl Line {
             .map(move |(base, step)| &(amount * step) + &Linear::of(base.clone()))
     }
 
-    /// The line that a path's moves lie on, and the path in terms of the fields and the amount.
-    fn through(path: &Path) -> Option<(Self, Polyhedron)> {
-        let [target] = &path.parts[..] else { return None };
+    /// The line that a path's moves to `target` lie on, and the path in terms of the fields and the amount.
+    fn through(path: &Path, target: &[&Linear]) -> Option<(Self, Polyhedron)> {
         let mut vector =
-            target.iter().enumerate().map(|(field, to)| &Linear::from(Var::Field(field)) - to).collect_vec();
+            target.iter().enumerate().map(|(field, &to)| &Linear::from(Var::Field(field)) - to).collect_vec();
         let mut space = path.case.space.clone();
         while let Some((var, value)) = space.solve(|var| matches!(var, Var::Step(_))) {
             space = space.substitute(var, &value);
@@ -100,18 +107,69 @@ impl Line {
 
 impl Rays {
     pub fn of(rules: &Rules, budget: &Budget) -> Result<Option<Self>, Stop> {
-        recognise(rules, budget, |interpreter| {
+        Self::find(rules, None, budget)
+    }
+
+    /// The game on the rows of one length, where a position is a list and no move changes its length.
+    pub fn of_rows(rules: &Rules, length: usize, budget: &Budget) -> Result<Option<Self>, Stop> {
+        Self::find(rules, Some(length), budget)
+    }
+
+    /// Whether every point is a position, and play ends only for want of a move.
+    pub fn is_open(&self) -> bool {
+        let is_whole = |area: &Area| {
+            let natural = |form: &Linear| {
+                !form.constant.is_negative() && form.terms.iter().all(|term| !term.1.is_negative())
+            };
+            area.0.rows().iter().all(natural)
+        };
+        self.endings.is_empty() && self.positions.iter().any(is_whole)
+    }
+
+    /// The game on each field, if each move changes one field and so a position is the sum of its fields.
+    pub fn axes(&self) -> Option<Vec<Heap>> {
+        let mut takes = vec![Vec::new(); self.dimensions];
+        let along = |vector: &[u32]| {
+            vector
+                .iter()
+                .map(|&step| u64::from(step))
+                .enumerate()
+                .filter(|&(_, step)| step > 0)
+                .exactly_one()
+                .ok()
+        };
+        for step in &self.steps {
+            let (field, take) = along(step)?;
+            takes[field].push(take..=take);
+        }
+        for ray in &self.rays {
+            let (field, first) =
+                along(&ray.first).filter(|&(field, _)| along(&ray.direction) == Some((field, 1)))?;
+            takes[field].push(first..=Takes::ENDLESS);
+        }
+        let heaps = takes.into_iter().map(|takes| Heap::subtracting(takes.into_iter().collect()));
+        (self.is_open() && !self.misere).then(|| heaps.collect())
+    }
+
+    fn find(rules: &Rules, length: Option<usize>, budget: &Budget) -> Result<Option<Self>, Stop> {
+        recognise(rules, length, budget, |interpreter| {
             let outline = Outline::of(rules, interpreter).filter(|_| interpreter.doubts.is_empty())?;
             let is_plain = rules.condition.is_none() && rules.endings.is_empty();
-            Self::from_outline(outline, rules.misere, budget)
-                .filter(|rays| !rules.unordered || is_plain && rays.is_symmetric())
+            Self::from_outline(outline, interpreter.fields.len(), rules.misere, budget)
+                .filter(|rays| !rules.unordered && !rays.reorders || is_plain && rays.is_symmetric())
         })
     }
 
-    fn from_outline(outline: Outline, misere: bool, budget: &Budget) -> Option<Self> {
+    fn from_outline(outline: Outline, dimensions: usize, misere: bool, budget: &Budget) -> Option<Self> {
         let mut lines = BTreeMap::<Line, Vec<Polyhedron>>::new();
+        let mut reorders = false;
         for path in &outline.paths {
-            let (line, piece) = Line::through(path)?;
+            budget.check().ok()?;
+            let [target] = &path.parts[..] else { return None };
+            let mut orders = target.iter().permutations(dimensions).take(MOST_ORDERS).enumerate();
+            let (order, (line, piece)) =
+                orders.find_map(|(order, target)| Some((order, Line::through(path, &target)?)))?;
+            reorders |= order > 0;
             lines.entry(line).or_default().push(piece);
         }
         let small = |number: &Int| u32::try_from(number.to_u64()?).ok();
@@ -141,11 +199,13 @@ impl Rays {
             }
         }
         Some(Self {
+            dimensions,
             rays: rays.into_iter().sorted().collect(),
             steps: steps.into_iter().sorted().dedup().collect(),
             positions: outline.positions.into_iter().map(Area).collect(),
             endings: outline.endings.into_iter().map(|(area, outcome)| (Area(area), outcome)).collect(),
             misere,
+            reorders,
         })
     }
 

@@ -2,7 +2,10 @@
 //!
 //! Along each path only lower bounds on the heap may read it. So each choice is offered from some heap on, and the
 //! choice is a plain take if that heap is no larger than the take. Listing checks this choice by choice, and meets
-//! every error that the rules would raise up to the bound.
+//! every error that the rules would raise up to the bound. A later listing runs only the choices that are new, and
+//! those that needed a larger heap.
+
+use std::ops::RangeInclusive;
 
 use bouton_budget::Budget;
 use bouton_heaps::Takes;
@@ -19,7 +22,9 @@ const HEAP: Var = Var::Field(0);
 
 #[derive(Clone, Debug)]
 pub struct Sparse {
-    families: Vec<Family>,
+    families: Vec<(Family, Progress)>,
+    /// The takes that are listed so far.
+    takes: Vec<u64>,
     pub endings: Vec<(Polyhedron, Outcome)>,
 }
 
@@ -33,11 +38,22 @@ struct Family {
     choice: Option<(Var, Int)>,
 }
 
+/// How far a family is listed. Choices are counted from the least.
+#[derive(Clone, Debug)]
+struct Progress {
+    /// The first choice that has not been run.
+    next: Int,
+    /// Those before it that need a larger heap.
+    waiting: Vec<RangeInclusive<Int>>,
+}
+
 /// Where the steps lead for one choice.
 enum Offer {
     /// It is a move from this heap on.
     From(Int),
     Refused,
+    /// It is not offered within the bound.
+    Later,
     /// Neither it nor any later choice is offered within the bound.
     Last,
 }
@@ -53,33 +69,56 @@ impl Sparse {
                 families.push(Family::of(doubt, None)?);
             }
         }
-        Some(Self { families, endings: outline.endings.clone() })
+        let families = families
+            .into_iter()
+            .map(|family| (family, Progress { next: Int::ZERO, waiting: Vec::new() }))
+            .collect();
+        Some(Self { families, takes: Vec::new(), endings: outline.endings.clone() })
     }
 
-    /// The takes up to `bound`, unless the rules raise an error, a take is offered late or the budget ends.
-    pub fn takes(&self, rules: &Rules, bound: u64, budget: &Budget) -> Option<Takes> {
-        let (mut takes, mut meter) = (Vec::new(), budget.meter());
+    /// The takes up to at least `bound`, unless the rules raise an error, a take is offered late or the budget ends.
+    pub fn takes(&mut self, rules: &Rules, bound: u64, budget: &Budget) -> Option<Takes> {
+        let (mut meter, mut values) = (budget.meter(), Vec::new());
         let (mut evaluator, bound) = (Evaluator::new(rules, budget), Int::from(bound));
-        for family in &self.families {
-            let mut choice = family.choice.as_ref().map_or(Int::ZERO, |choice| choice.1.clone());
-            let mut values = Vec::new();
-            loop {
+        for (family, progress) in &mut self.families {
+            let least = family.choice.as_ref().map_or(Int::ZERO, |choice| choice.1.clone());
+            // Lists a choice's take, or makes it wait. Says whether any later choice may be offered.
+            let mut list = |count: &Int, waiting: &mut Vec<RangeInclusive<Int>>| {
                 meter.spend(family.steps.len()).ok()?;
-                match (family.run(&choice, &bound, &mut values, &mut evaluator)?, &family.take) {
-                    (Offer::Last, _) => break,
+                match (family.run(&(&least + count), &bound, &mut values, &mut evaluator)?, &family.take) {
+                    (Offer::Last, _) => return Some(false),
+                    (Offer::Later, _) => {
+                        let run = waiting.pop_if(|run| run.end() + &Int::ONE == *count);
+                        waiting.push(run.map_or(count.clone(), |run| run.into_inner().0)..=count.clone());
+                    }
                     (Offer::From(heap), Some(take)) => {
                         let take = settled(take, &values, &family.steps)?;
-                        takes.push(take.to_u64().filter(|&size| size > 0 && take == heap)?);
+                        self.takes.push(take.to_u64().filter(|&size| size > 0 && take == heap)?);
                     }
                     _ => {}
                 }
-                if family.choice.is_none() {
-                    break;
+                Some(true)
+            };
+            let mut waiting = Vec::new();
+            for run in &progress.waiting {
+                let counts =
+                    std::iter::successors(Some(run.start().clone()), |count| Some(count + &Int::ONE));
+                for count in counts.take_while(|count| count <= run.end()) {
+                    if !list(&count, &mut waiting)? {
+                        waiting.push(count..=run.end().clone());
+                        break;
+                    }
                 }
-                choice = family.after(&choice);
+            }
+            progress.waiting = waiting;
+            while (family.choice.is_some() || progress.next.is_zero())
+                && list(&progress.next, &mut progress.waiting)?
+            {
+                progress.next = &family.after(&(&least + &progress.next)) - &least;
             }
         }
-        Some(takes.into_iter().collect())
+        self.takes = self.takes.drain(..).sorted().dedup().collect();
+        Some(self.takes.iter().copied().collect())
     }
 }
 
@@ -158,19 +197,22 @@ impl Family {
             let value = match step {
                 Step::Choose => choice.clone().into(),
                 Step::Holds(form) => {
-                    match self.least_heap(form, &Int::ZERO, values)?.filter(|heap| heap <= bound) {
-                        Some(heap) => from = from.max(heap),
-                        None => {
-                            let is_last = self.choice.as_ref().is_some_and(|(var, _)| {
-                                if evaluated {
-                                    self.has_outgrown(form, *var, values, evaluator)
-                                } else {
-                                    self.is_upper_end(form, *var)
-                                }
-                            });
-                            return Some(if is_last { Offer::Last } else { Offer::Refused });
-                        }
+                    let heap = self.least_heap(form, &Int::ZERO, values)?;
+                    if heap.as_ref().is_none_or(|heap| heap > bound) {
+                        let is_last = self.choice.as_ref().is_some_and(|(var, _)| {
+                            if evaluated {
+                                self.has_outgrown(form, *var, values, evaluator)
+                            } else {
+                                self.is_upper_end(form, *var)
+                            }
+                        });
+                        return Some(if is_last {
+                            Offer::Last
+                        } else {
+                            heap.map_or(Offer::Refused, |_| Offer::Later)
+                        });
                     }
+                    from = from.max(heap?);
                     Value::Bool(true)
                 }
                 Step::Quotient(..) | Step::Root(_) => Value::Bool(true),
@@ -203,11 +245,16 @@ impl Family {
         }
     }
 
-    /// Whether a form that has failed can only fall, because it subtracts the one term and that term can only rise.
+    /// Whether a form that has failed can only fall, because it subtracts the one term so far, which can only rise.
     fn has_outgrown(&self, form: &Linear, choice: Var, values: &[Value], evaluator: &mut Evaluator) -> bool {
-        let Ok(term) = self.terms().exactly_one() else { return false };
-        let is_plain =
-            |local: &Symbol| *local == Symbol::Number(choice.into()) || local.value(&|_| None).is_some();
+        let as_term = |step| if let &Step::Evaluate(ref term) = step { Some(term) } else { None };
+        let Ok(term) = self.steps[..values.len()].iter().filter_map(as_term).exactly_one() else {
+            return false;
+        };
+        let is_plain = |local: &Symbol| {
+            local.as_number().is_some_and(|form| slope(form, choice).is_some())
+                || local.value(&|_| None).is_some()
+        };
         let falls = |(var, factor): &(Var, Int)| {
             let is_term = matches!(var, Var::Step(step) if matches!(self.steps[*step], Step::Number(_)));
             self.is_of_heap(*var) || is_term && factor.is_negative()
@@ -218,13 +265,8 @@ impl Family {
                 .is_some_and(|locals| rising_value(&term.expr, &locals, evaluator).is_some())
     }
 
-    fn terms(&self) -> impl Iterator<Item = &Term> {
-        self.steps.iter().filter_map(|step| if let Step::Evaluate(term) = step { Some(term) } else { None })
-    }
-
     /// The next choice that is worth running: where the first term must find it a square, say, the next square.
     fn after(&self, choice: &Int) -> Int {
-        let next = choice + &Int::ONE;
         let skip = || {
             let at = self.steps.iter().position(|step| matches!(step, Step::Evaluate(_)))?;
             let [Step::Evaluate(term), Step::Truth(tested), Step::Holds(form), ..] = &self.steps[at..] else {
@@ -237,30 +279,36 @@ impl Family {
                 _ => None,
             };
             let is_required = *tested == at && *form == Linear::from(Var::Step(at + 1)).plus(-1);
-            if !is_required
-                || operand(0)? != Symbol::Number(self.choice.as_ref()?.0.into())
-                || next <= Int::ONE
-            {
+            let form = operand(0)?.as_number()?.clone();
+            let slope = slope(&form, self.choice.as_ref()?.0)?;
+            let number = &(&slope * choice) + &form.constant;
+            if !is_required || number < Int::ONE {
                 return None;
             }
-            match test {
-                Builtin::IsSquare => (&choice.isqrt().ok()? + &Int::ONE).pow(&2.into()).ok(),
+            let passing = match test {
+                Builtin::IsSquare => (&number.isqrt().ok()? + &Int::ONE).pow(&2.into()).ok(),
                 Builtin::IsFibonacci => {
                     std::iter::successors(Some((Int::ONE, Int::ONE)), |(a, b)| Some((b.clone(), a + b)))
                         .map(|pair| pair.1)
-                        .find(|number| number > choice)
+                        .find(|fibonacci| *fibonacci > number)
                 }
                 Builtin::IsPower => {
                     let base =
                         operand(1)?.value(&|_| None)?.int().ok().filter(|base| **base > Int::ONE)?.clone();
                     std::iter::successors(Some(Int::ONE), |power| Some(power * &base))
-                        .find(|power| power > choice)
+                        .find(|power| *power > number)
                 }
                 _ => None,
-            }
+            };
+            Some(-&quotient(&(&form.constant - &passing?), &slope))
         };
-        skip().unwrap_or(next)
+        skip().unwrap_or_else(|| choice + &Int::ONE)
     }
+}
+
+/// The factor of the choice in a form that rises with it and reads nothing else.
+fn slope(form: &Linear, choice: Var) -> Option<Int> {
+    Some(form.coefficient(choice)).filter(|slope| *slope > Int::ZERO && form.vars().all(|var| var == choice))
 }
 
 fn inputs(term: &Term, values: &[Value]) -> Option<Vec<Value>> {

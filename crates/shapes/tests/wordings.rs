@@ -44,6 +44,12 @@ fn finite_subtraction_sets() {
             "move for k in 1..3 -> max(n - k, if n == 0 then -1 else 0)",
             "move for k in 1..3 -> n - k; reach n <= 0 to lose; misere",
             "move for k in 1..3 -> if k == n then parts() else n - k",
+            "move for m in 0..n if any(m + k == n for k in {1, 2, 3}) -> m",
+            "let ok(k) = not all(k != j for j in 1..3); move for k in 1..n if ok(k) -> n - k",
+            "move for k in sorted(j for j in [3, 1, 2] if j <= n) -> n - k",
+            "move for m in [n - 1] + [n - k for k in 2..3] -> m",
+            "move for k in 1..n if (k - 1) * (k - 2) * (k - 3) == 0 -> n - k",
+            "move for k in 1..min([n, 3]) -> sum([n, -k])",
         ],
     );
     are(
@@ -145,6 +151,11 @@ fn near_misses_have_no_shape() {
             "move for k in 1..3 -> n - k; reach n == 0 to draw",
             "position n where n < 10^12; move -> n - 1",
             "position n: int; move -> n - 1",
+            "position n: list; move -> [n[0] - 1]",
+            "move for m in [n - 1] + {n - 2} -> m",
+            "move for k in 1..3 if any([n]) -> n - k",
+            "move for k in 1..3 -> n - min(j for j in [k] if j <= n)",
+            "move for k in 1..3 if 0 * (1 // (n - 10^12)) == 0 -> n - k",
             "move for k in 1..n // 3 -> k & n - k",
             "move for k in 0..n // 2 -> k & n - k",
             "move if n > 0 and n % 2 == 0 -> n // 2 & n // 2",
@@ -158,7 +169,13 @@ fn near_misses_have_no_shape() {
 fn sparse_sets() {
     let listed = |text| {
         let (rules, budget) = (rules(text), Budget::new());
-        Heap::of(&rules, &budget).unwrap()?.game_up_to(&rules, 10_000, &budget).unwrap()
+        let [mut at_once, mut by_steps] = [(); 2].map(|()| Heap::of(&rules, &budget).unwrap());
+        let game = at_once.as_mut()?.game_up_to(&rules, 10_000, &budget).unwrap();
+        let by_steps = by_steps.as_mut()?;
+        let [.., last] =
+            [0, 3, 50, 7, 2500, 10_000].map(|bound| by_steps.game_up_to(&rules, bound, &budget).unwrap());
+        assert_eq!(last, game, "{text}");
+        game
     };
     for text in [
         "move for k in 1..isqrt(n) -> n - k^2",
@@ -171,6 +188,12 @@ fn sparse_sets() {
         "move for k in [j * j for j in 1..isqrt(n) + 1] -> n - k",
         "let square(k) = if k == 0 then 0 else square(k - 1) + 2 * k - 1; move for k in 1..isqrt(2 * n) -> n - square(k)",
         "move -> n - 1; move for k in 2..n // 2 -> n - k^2",
+        "let test(k) = is_square(4 * k); move for k in 1..n if test(k) -> n - k",
+        "move for k in 0..n if is_square(9 * k + 18) -> n - k - 2; move -> n - 1",
+        "move for k in 1..20_000 if is_square(k) and k <= n -> n - k",
+        "param s = {k * k for k in 1..20_000}; move for k in s -> n - k",
+        "let square(k) = k * k; move for k in 0..n if square(k + 1) <= n -> n - square(k + 1)",
+        "move for k in 1..3000 -> n - (3001 - k)^2",
     ] {
         assert_eq!(listed(text), subtraction((1..=100).map(|k| k * k), false), "{text}");
     }
@@ -196,6 +219,12 @@ fn rays() {
         "move for i in 0..1, j in 0..1 if i + j > 0 for k in 1..a + b -> (a - i * k, b - j * k)",
         "move for x in 0..a, y in 0..b if (x, y) != (a, b) and (x == a or y == b or a - x == b - y) -> (x, y)",
         "move for i in 0..a, j in 0..b if i + j > 0 and (min(i, j) == 0 or i == j) -> (a - i, b - j)",
+        "move for k in 1..a + b, (x, y) in [(a - k, b), (a, b - k), (a - k, b - k)] -> (min(x, y), max(x, y))",
+        "move for k in 1..a + b, p in [(a - k, b), (a, b - k), (a - k, b - k)] with (x, y) = sorted(p) -> (y, x)",
+        "move for i in 0..1, k in 1..(a, b)[i] -> updated((a, b), i, (a, b)[i] - k); move for k in 1..a -> (b - k, a - k)",
+        "move for i in 0..a, j in 0..b if i + j > 0 and (i * j == 0 or i == j) -> (a - i, b - j)",
+        "move for k in 1..a + b, p in [(a - k, b), (a, b - k), (a - k, b - k)] if min(p) >= 0 -> p",
+        "move for p in [(x, b) for x in 0..a - 1] + [(a, y) for y in 0..b - 1] + [(a - k, b - k) for k in 1..a] -> p",
     ] {
         assert_eq!(of(text).map(|rays| (rays.rays, rays.steps)), Some((queen.to_vec(), vec![])), "{text}");
     }
@@ -203,8 +232,29 @@ fn rays() {
         "move for k in 1..min(a, b) -> (a - k, b)",
         "move for k in 1..a -> (a - k, b + k)",
         "move for k in 1..a -> (b, a - k)",
+        "move for k in 1..a -> (b, a - k); move for k in 1..b -> (a, b - k); reach a == 0 to lose",
     ] {
         assert_eq!(of(text), None, "{text}");
+    }
+}
+
+#[test]
+fn rows_are_fields() {
+    let of =
+        |lines, length| Rays::of_rows(&rules(&format!("position h: list; {lines}")), length, &Budget::new());
+    let nim = "move for i in 0..len(h) - 1, k in 1..h[i] -> updated(h, i, h[i] - k)";
+    let rays = |text, length| of(text, length).unwrap().map(|game| game.rays.len());
+    assert_eq!(rays(nim, 6), Some(6));
+    assert_eq!(rays("move for i in 0..2, k in 1..h[i] -> sorted(updated(h, i, h[i] - k))", 3), Some(3));
+    let wythoff = format!("{nim}; move for k in 1..min(h) -> [x - k for x in h]");
+    assert_eq!(rays(&wythoff, 2), Some(3));
+    for text in [
+        "move -> [h[0] - 1]",
+        "let f(x) = (x[0] - 1, x[1]); move -> f(h)",
+        "move -> updated(h, 2, 0)",
+        "move -> h[0] - 1",
+    ] {
+        assert_eq!(rays(text, 2), None, "{text}");
     }
 }
 

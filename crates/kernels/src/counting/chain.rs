@@ -6,7 +6,8 @@ use bouton_rules::{Clause, Expr, Int, Node, Operator, Pattern, Relation, Slot};
 use itertools::Itertools;
 
 use super::draws::Draw;
-use super::question::{Constants, Group};
+use super::question::Group;
+use crate::comprehension::Constants;
 
 /// The most names in a chain, since closing their bounds takes cubic time.
 const MOST_NAMES: usize = 64;

@@ -14,9 +14,9 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_heaps::{Game, Subtraction, Takes, find_period};
+use bouton_heaps::{Game, Sequence, Subtraction, Takes, find_period};
 use bouton_rules::{Evaluator, Fold, Int, Result, Rules, Value};
-use bouton_shapes::heap_game;
+use bouton_shapes::{Heap, Rays, heap_game};
 use bouton_solve::{Effort, Folder, Measure, Region, Reply, Solver};
 
 use question::{Census, Pool};
@@ -58,14 +58,19 @@ impl Counter {
             None => {
                 let mut tallies = Vec::new();
                 for (pool, _) in &census.draws {
-                    tallies.push(answer!(self.tally(
-                        pool,
-                        game.as_ref(),
-                        fold.locals,
-                        solver,
-                        effort,
-                        budget
-                    )?));
+                    tallies.push(
+                        match answer!(effort.attempt(budget, |budget| self.by_axes(pool, budget))?) {
+                            Some(tallies) => tallies,
+                            None => vec![answer!(self.tally(
+                                pool,
+                                game.as_ref(),
+                                fold.locals,
+                                solver,
+                                effort,
+                                budget
+                            )?)],
+                        },
+                    );
                 }
                 answer!(effort.attempt(budget, |budget| Spectrum::of(tallies, &nimber, budget))?)
             }
@@ -79,6 +84,22 @@ impl Counter {
     fn nimber(&self, part: &Value, solver: &mut dyn Solver, budget: &Budget) -> Result<Int> {
         let state = Evaluator::new(&self.rules, budget).state(std::slice::from_ref(part))?;
         solver.value(Measure::Grundy, &state, budget)
+    }
+
+    /// A tally for each field, if the pool is a box and a position is the sum of its fields.
+    fn by_axes(&self, pool: &Pool, budget: &Budget) -> Result<Option<Vec<Tally>>> {
+        let Pool::Box(ranges, _) = pool else { return Ok(None) };
+        let axes = Rays::of(&self.rules, budget)?.and_then(|game| game.axes());
+        let Some(axes) = axes.filter(|axes| axes.len() == ranges.len()) else { return Ok(None) };
+        let mut tallies = Vec::new();
+        for (game, range) in axes.iter().filter_map(Heap::exact).zip(ranges) {
+            let (first, last) = (*range.start() as u64, *range.end() as u64);
+            tallies.push(
+                by_period(game, first, last, budget)?
+                    .map_or_else(|| by_heaps(game, first, last, budget), Ok)?,
+            );
+        }
+        Ok(Some(tallies))
     }
 
     fn tally(
@@ -125,7 +146,7 @@ impl Counter {
                 Ok(ControlFlow::Continue(()))
             };
             match pool {
-                Pool::Items(items) => {
+                Pool::Items(items) | Pool::Box(_, items) => {
                     Evaluator::new(&self.rules, budget).for_each_item(items, locals, None, add)?
                 }
                 Pool::Heaps(range) => {
@@ -139,6 +160,14 @@ impl Counter {
             Ok(tally)
         })
     }
+}
+
+fn by_heaps(game: &Game, first: u64, last: u64, budget: &Budget) -> Result<Tally> {
+    let (mut sequence, mut tally) =
+        (Sequence::new(game.clone(), bouton_heaps::Measure::Grundy), Tally::default());
+    sequence.extend_to(usize::try_from(last + 1).unwrap_or(usize::MAX), budget)?;
+    sequence.values().iter().skip(first as usize).try_for_each(|value| tally.add(value.into(), 1, budget))?;
+    Ok(tally)
 }
 
 /// The tally of the heaps from `first` to `last`, if the game's values are seen to repeat well before.

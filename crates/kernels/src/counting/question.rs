@@ -3,19 +3,19 @@
 use std::ops::RangeInclusive;
 
 use bouton_budget::Budget;
-use bouton_rules::{
-    Builtin, Clause, Connective, Evaluator, Expr, Fold, Int, Node, Pattern, Question, Relation, Rules, Slot,
-    Value,
-};
+use bouton_rules::{Builtin, Clause, Expr, Fold, Int, Node, Pattern, Question, Relation, Rules, Slot, Value};
 use itertools::Itertools;
 
 use super::chain::chain;
 use super::draws::Draw;
+use crate::comprehension::{Constants, conjuncts};
 
 /// What parts are drawn from.
 pub enum Pool {
     /// Natural numbers, at least one, in a game whose one field is a number.
     Heaps(RangeInclusive<Int>),
+    /// Every position with each field in its range of natural numbers, and the expression that lists them.
+    Box(Vec<RangeInclusive<i64>>, Expr),
     /// The items of this expression.
     Items(Expr),
 }
@@ -37,37 +37,10 @@ pub struct Group {
     pub parts: Vec<Expr>,
 }
 
-/// Evaluates what does not depend on the fold's own names.
-pub struct Constants<'a> {
-    evaluator: Evaluator<'a>,
-    locals: &'a [Value],
-    bound: Vec<Slot>,
-}
-
-impl Constants<'_> {
-    fn slots(&self, expr: &Expr) -> Vec<Slot> {
-        expr.free_slots().into_iter().filter(|slot| self.bound.contains(slot)).collect()
-    }
-
-    fn is_constant(&self, expr: &Expr) -> bool {
-        self.slots(expr).is_empty() && expr.reads(self.evaluator.rules()).is_pure()
-    }
-
-    fn value(&mut self, expr: &Expr) -> Option<Value> {
-        self.is_constant(expr).then(|| self.evaluator.value(expr, self.locals, None).ok())?
-    }
-
-    pub fn number(&mut self, expr: &Expr) -> Option<Int> {
-        self.value(expr)?.int().ok().cloned()
-    }
-}
-
 impl Census {
     pub fn of(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<Self> {
         let Node::Comprehension(item, written) = &fold.items.node else { return None };
-        let bound = written.iter().flat_map(Clause::slots).collect();
-        let mut constants =
-            Constants { evaluator: Evaluator::new(rules, budget), locals: fold.locals, bound };
+        let mut constants = Constants::new(fold, written, rules, budget);
         let mut clauses = written.iter().flat_map(conjuncts).collect_vec();
         let is_name = |expr: &Expr| matches!(expr.node, Node::Local(_));
         let counts_one = match (fold.function, &item.node) {
@@ -114,15 +87,6 @@ impl Census {
             && fixed.iter().all(|part| part.int().is_ok());
         (arguments.len() == 1 || are_numbers && arguments.iter().all(|part| !part.reads(rules).parts))
             .then_some(Self { draws, fixed, nimber, is_wanted })
-    }
-}
-
-fn conjuncts(clause: &Clause) -> Vec<Clause> {
-    match clause {
-        Clause::If(Expr { node: Node::Logic(Connective::And, left, right), .. }) => {
-            [left, right].into_iter().flat_map(|side| conjuncts(&Clause::If((**side).clone()))).collect()
-        }
-        other => vec![other.clone()],
     }
 }
 
@@ -221,12 +185,44 @@ fn draw(
             Node::Range(low, high) => Some(constants.number(low)?..=constants.number(high.as_ref()?)?),
             _ => None,
         };
-        return Some((range.and_then(heaps).unwrap_or(Pool::Items(items)), draw));
+        return Some((range.and_then(heaps).unwrap_or_else(|| listed(items, constants)), draw));
     }
     let sum =
         if group.parts.is_empty() { Node::Builtin(Builtin::Parts, vec![]) } else { Node::Parts(group.parts) };
-    (!is_alone)
-        .then(|| (Pool::Items(at(Node::Comprehension(Box::new(at(sum)), group.clauses))), Draw::Tuple(1)))
+    let items = at(Node::Comprehension(Box::new(at(sum)), group.clauses));
+    Some((listed(items, constants), Draw::Tuple(1))).filter(|_| !is_alone)
+}
+
+/// The pool of these items.
+fn listed(items: Expr, constants: &mut Constants) -> Pool {
+    match ranges(&items, constants) {
+        Some(ranges) => Pool::Box(ranges, items),
+        None => Pool::Items(items),
+    }
+}
+
+/// The ranges, if the items are as in `[(x, y) for x in 0..9, y in 0..9]`.
+fn ranges(items: &Expr, constants: &mut Constants) -> Option<Vec<RangeInclusive<i64>>> {
+    let (item, clauses) = match &items.node {
+        Node::Builtin(Builtin::Set, inner) => return ranges(inner.first()?, constants),
+        Node::Comprehension(item, clauses) => (&**item, clauses),
+        _ => return None,
+    };
+    let item = if let Node::Parts(parts) = &item.node { parts.iter().exactly_one().ok()? } else { item };
+    let Node::Tuple(names) = &item.node else { return None };
+    let slot = |name: &Expr| if let Node::Local(slot) = name.node { Some(slot) } else { None };
+    let slots: Vec<_> = names.iter().map(slot).collect::<Option<_>>()?;
+    let range = |name: &Slot| {
+        let clause = clauses
+            .iter()
+            .find(|clause| matches!(clause, Clause::For(Pattern::Name(slot), _) if slot == name))?;
+        let Node::Range(low, Some(high)) = &clause.expr().node else { return None };
+        let is_fixed = clause.expr().free_slots().iter().all(|slot| !slots.contains(slot));
+        let range =
+            constants.number(low).filter(|_| is_fixed)?.to_i64()?..=constants.number(high)?.to_i64()?;
+        (*range.start() >= 0 && !range.is_empty()).then_some(range)
+    };
+    (slots.iter().all_unique() && slots.len() == clauses.len()).then(|| slots.iter().map(range).collect())?
 }
 
 /// Whether the parts are just the items that the pattern matches, and then how many it names, if it names them.

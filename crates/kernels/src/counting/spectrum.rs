@@ -49,20 +49,24 @@ pub struct Spectrum {
 }
 
 impl Spectrum {
-    pub fn of(mut tallies: Vec<Tally>, nimber: &Int, budget: &Budget) -> Result<Self> {
-        let size = tallies.iter().map(|tally| tally.0.len()).fold(1, usize::max);
-        for tally in &mut tallies {
+    /// A pool with several tallies holds every sum of one heap from each.
+    pub fn of(mut pools: Vec<Vec<Tally>>, nimber: &Int, budget: &Budget) -> Result<Self> {
+        let size = pools.iter().flatten().map(|tally| tally.0.len()).fold(1, usize::max);
+        for tally in pools.iter_mut().flatten() {
             tally.widen(size, budget)?;
             tally.transform(budget)?;
         }
-        let sums = |character: usize| tallies.iter().map(|tally| Int::from(tally.0[character])).collect_vec();
+        let sums = |character: usize| {
+            let times = |product: Int, tally: &Tally| &product * &tally.0[character].into();
+            pools.iter().map(|tallies| tallies.iter().fold(Int::ONE, times)).collect_vec()
+        };
         let mut spectrum =
             Self { bits: size.ilog2() as usize, sizes: sums(0), weights: FxHashMap::default() };
         // No sum has a larger value.
         if let Some(nimber) = nimber.to_usize().filter(|&nimber| nimber < size) {
             let mut meter = budget.meter();
             for character in 0..size {
-                meter.spend(tallies.len())?;
+                meter.spend(pools.len())?;
                 spectrum.add(sums(character), &signed(&Int::ONE, (character & nimber).count_ones() % 2 == 1));
             }
         }

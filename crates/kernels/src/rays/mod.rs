@@ -1,27 +1,108 @@
-//! The engine for games of rays: a table of a box with a corner at 0, computed afresh when a question lies outside.
+//! The engine for games of rays: what is known of a box with a corner at 0, computed afresh when a question lies outside.
 
+mod jump;
 mod lines;
+mod losses;
+mod over_losses;
 mod sweep;
 
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_rules::{Int, Outcome, Result, State};
+use bouton_rules::{Fold, Int, Move, Outcome, Result, Rules, State, Value};
 use bouton_shapes::Rays;
-use bouton_solve::{Effort, Engine, Measure, Region, Reply, Table};
+use bouton_solve::{Effort, Engine, Measure, MovesTo, Region, Reply, Table};
 
-use crate::cells::from_corner;
+use crate::cells::{Filling, Outcomes, from_corner};
+use crate::heap::HeapEngine;
+use crate::options;
+use losses::{Losses, Rows};
+pub use over_losses::OverLosses;
 use sweep::Sweep;
 
 pub struct RaysEngine {
+    rules: Arc<Rules>,
     game: Rays,
     /// Of outcomes and of Grundy values.
     tables: [Option<Arc<Table>>; 2],
+    losses: Option<Losses>,
+    /// The game on each field, where a position is their sum.
+    axes: Option<Vec<HeapEngine>>,
+    /// Of the latest work.
+    method: &'static str,
 }
 
 impl RaysEngine {
-    pub fn new(game: Rays) -> Self {
-        Self { game, tables: [None, None] }
+    const BY_LINES: &str = "a table with a set of values for each line, since the moves are rays";
+    const BY_ROWS: &str = "the one loss of each row, since the moves are rays";
+    const BY_AXES: &str = "the xor of a value for each field, since each move takes from one";
+
+    pub fn new(rules: &Arc<Rules>, game: Rays) -> Self {
+        let axes =
+            game.axes().map(|heaps| heaps.into_iter().map(|heap| HeapEngine::new(rules, heap)).collect());
+        Self { rules: rules.clone(), game, tables: [None, None], losses: None, axes, method: Self::BY_LINES }
+    }
+
+    /// The losses of at least this box. It declines if they are not found row by row, or do not fit.
+    fn losses(&mut self, needed: Region, effort: Effort, budget: &Budget) -> Result<Reply<&Losses>> {
+        if !self.losses.as_ref().is_some_and(|losses| losses.region.covers(&needed)) {
+            let roomy = self.losses.as_ref().and_then(|losses| grown(&losses.region, &needed));
+            let fitting =
+                |region| Rows::new(&self.game, &region).filter(|rows| budget.claim(rows.bytes()).is_ok());
+            let rows = answer!(Reply::from(roomy.into_iter().chain([needed]).find_map(fitting)));
+            if effort.puts_off(rows.time()) {
+                return Ok(Reply::Later(Some(rows.time())));
+            }
+            (self.losses, self.method) = (None, Self::BY_ROWS);
+            self.losses = Some(answer!(effort.attempt(budget, |budget| Ok(rows.run(budget)?))?));
+        }
+        Ok(self.losses.as_ref().into())
+    }
+
+    /// The outcomes of a box from its losses.
+    fn outcomes(&mut self, region: &Region, effort: Effort, budget: &Budget) -> Result<Reply<Table>> {
+        let size =
+            answer!(Reply::from(region.size().filter(|&size| budget.claim(Outcomes::bytes(size)).is_ok())));
+        self.losses.take_if(|losses| losses.region != *region);
+        let cells = answer!(self.losses(region.clone(), effort, budget)?).cells(size);
+        Ok(Reply::Answer(Table { region: region.clone(), cells }))
+    }
+
+    /// A table of exactly this box.
+    fn fill(
+        &mut self,
+        measure: Measure,
+        region: Region,
+        effort: Effort,
+        budget: &Budget,
+    ) -> Result<Reply<Table>> {
+        if measure == Measure::Outcome {
+            let reply = self.outcomes(&region, effort, budget)?;
+            if !matches!(reply, Reply::Declined) {
+                return Ok(reply);
+            }
+        }
+        let sweep =
+            Sweep::new(&self.game, measure, &region).filter(|sweep| budget.claim(sweep.bytes()).is_ok());
+        let sweep = answer!(Reply::from(sweep));
+        if effort.puts_off(sweep.time()) {
+            return Ok(Reply::Later(Some(sweep.time())));
+        }
+        (self.tables[usize::from(measure == Measure::Grundy)], self.method) = (None, Self::BY_LINES);
+        Ok(sweep.run(budget)?.map(|cells| Table { region, cells }).into())
+    }
+
+    /// The Grundy value, if it is in a table or the fields are played apart.
+    fn nimber(&mut self, state: &State, effort: Effort, budget: &Budget) -> Result<Reply<Int>> {
+        if let Some(nimber) = self.tables[1].as_ref().and_then(|table| table.get(state)) {
+            return Ok(Reply::Answer(nimber.into()));
+        }
+        let mut sum = Int::ZERO;
+        for (axis, heap) in answer!(Reply::from(self.axes.as_mut())).iter_mut().zip(state.position.fields()) {
+            sum = &sum ^ &answer!(axis.value(Measure::Grundy, &State::new(heap.clone()), effort, budget)?);
+        }
+        self.method = Self::BY_AXES;
+        Ok(Reply::Answer(sum))
     }
 }
 
@@ -29,13 +110,16 @@ impl RaysEngine {
 fn grown(old: &Region, needed: &Region) -> Option<Region> {
     let ends = old.ranges.iter().zip(&needed.ranges).map(|(old, needed)| (*old.end(), *needed.end()));
     let grown =
-        from_corner(ends.map(|(old, needed)| if needed > old { needed.max(old + old / 2 + 1) } else { old }));
-    (grown.size()? / 8 <= old.size()?.max(needed.size()?).max(1 << 16)).then_some(grown)
+        from_corner(ends.map(
+            |(old, needed)| if needed > old { needed.max(old.saturating_add(old / 2 + 1)) } else { old },
+        ));
+    let size = |region: &Region| region.extents().map(|extent| extent as f64).product::<f64>();
+    (size(&grown) / 8.0 <= size(old).max(size(needed)).max(65_536.0)).then_some(grown)
 }
 
 impl Engine for RaysEngine {
     fn method(&self) -> String {
-        "a table with a set of values for each line, since the moves are rays".into()
+        self.method.into()
     }
 
     fn value(
@@ -45,22 +129,34 @@ impl Engine for RaysEngine {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Int>> {
-        let [outcome, nimber] = self.tables.each_ref().map(|table| table.as_ref()?.get(state));
-        match (measure, outcome, nimber) {
-            (Measure::Outcome, Some(value), _) | (Measure::Grundy, _, Some(value)) => {
-                return Ok(Reply::Answer(value.into()));
-            }
-            (Measure::Outcome, _, Some(nimber)) => {
-                return Ok(Reply::Answer(Outcome::Wins.opposite_if(nimber == 0).lead()));
-            }
-            _ => {}
+        let outcome = |is_lost| Outcome::Wins.opposite_if(is_lost).lead();
+        let kept = self.tables[usize::from(measure == Measure::Grundy)].as_ref();
+        if let Some(value) = kept.and_then(|table| table.get(state)) {
+            return Ok(Reply::Answer(value.into()));
+        }
+        let nimber = self.nimber(state, effort, budget)?;
+        if nimber != Reply::Declined {
+            return Ok(nimber
+                .map(|nimber| if measure == Measure::Grundy { nimber } else { outcome(nimber.is_zero()) }));
         }
         let fields = state.position.fields().iter().map(|field| field.to_i64()).collect::<Option<Vec<_>>>();
-        let Some(fields) = fields else { return Ok(Reply::Declined) };
-        Ok(answer!(self.table(measure, &from_corner(fields), effort, budget)?)
-            .get(state)
-            .map(Int::from)
-            .into())
+        let fields = answer!(Reply::from(fields));
+        let region = from_corner(fields.iter().copied());
+        if measure == Measure::Outcome {
+            match self.losses(region.clone(), effort, budget)? {
+                Reply::Declined => {}
+                reply => return Ok(answer!(reply).contains(&fields).map(outcome).into()),
+            }
+        }
+        Ok(answer!(self.table(measure, &region, effort, budget)?).get(state).map(Int::from).into())
+    }
+
+    fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
+        if self.game.reorders {
+            return Ok(Reply::Declined);
+        }
+        let rules = self.rules.clone();
+        options::moves_to(self, &rules, request, effort, budget)
     }
 
     fn table(
@@ -70,8 +166,8 @@ impl Engine for RaysEngine {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Arc<Table>>> {
-        let kept = &mut self.tables[usize::from(measure == Measure::Grundy)];
-        if let Some(table) = kept.as_ref().filter(|table| table.region.covers(region)) {
+        let slot = usize::from(measure == Measure::Grundy);
+        if let Some(table) = self.tables[slot].as_ref().filter(|table| table.region.covers(region)) {
             return Ok(Reply::Answer(table.clone()));
         }
         let has_draws = self.game.endings.iter().any(|ending| ending.1 == Outcome::Draws);
@@ -79,20 +175,24 @@ impl Engine for RaysEngine {
             return Ok(Reply::Declined);
         }
         let needed = from_corner(region.ranges.iter().map(|range| *range.end()));
-        let roomy = kept.as_ref().and_then(|table| grown(&table.region, &needed));
-        let fitting = |region| {
-            Sweep::new(&self.game, measure, &region)
-                .filter(|sweep| budget.claim(sweep.bytes()).is_ok())
-                .map(|sweep| (sweep, region))
-        };
-        let Some((sweep, region)) = roomy.into_iter().chain([needed]).find_map(fitting) else {
-            return Ok(Reply::Declined);
-        };
-        if effort.puts_off(sweep.time()) {
-            return Ok(Reply::Later(Some(sweep.time())));
+        let roomy = self.tables[slot].as_ref().and_then(|table| grown(&table.region, &needed));
+        for region in roomy.into_iter().chain([needed]) {
+            let reply = self.fill(measure, region, effort, budget)?;
+            if !matches!(reply, Reply::Declined) {
+                return Ok(reply.map(|table| self.tables[slot].insert(Arc::new(table)).clone()));
+            }
         }
-        *kept = None;
-        *kept = sweep.run(budget)?.map(|cells| Arc::new(Table { region, cells }));
-        Ok(kept.clone().into())
+        Ok(Reply::Declined)
+    }
+
+    /// The evaluator says whether the question really meets an error, and where.
+    fn fold(&mut self, fold: &Fold, effort: Effort, budget: &Budget) -> Result<Reply<Value>> {
+        let rules = self.rules.clone();
+        let question = answer!(Reply::from(OverLosses::of(fold, &rules, budget)));
+        let losses = answer!(self.losses(question.region.clone(), effort, budget)?);
+        match effort.attempt(budget, |budget| question.value(fold, losses, &rules, budget)) {
+            Err(error) if error.is_input() => Ok(Reply::Declined),
+            reply => reply,
+        }
     }
 }

@@ -12,6 +12,7 @@ use bouton_shapes::Rays;
 use bouton_solve::{Cells, Measure, Region};
 use itertools::Itertools;
 
+use super::jump::{Jump, next_row};
 use super::lines::{Flags, Lines, Sets};
 use crate::cells::{Filling, Outcomes};
 
@@ -30,24 +31,6 @@ pub struct Sweep<'a> {
     steps: Vec<Jump>,
     /// No position has more moves, so no value is larger unless it is 1.
     most_moves: usize,
-}
-
-/// A vector that fits in the box.
-struct Jump {
-    vector: Vec<usize>,
-    /// How many cells back it leads.
-    cells: usize,
-}
-
-impl Jump {
-    /// The first column of a row from which it stays inside.
-    fn first_column(&self, row: &[usize]) -> usize {
-        if row.iter().zip(&self.vector).all(|(field, step)| field >= step) {
-            self.vector[row.len()]
-        } else {
-            usize::MAX
-        }
-    }
 }
 
 /// A ray, as one row sees it.
@@ -74,12 +57,7 @@ impl<'a> Sweep<'a> {
     /// For a box with a corner at 0.
     pub fn new(game: &'a Rays, measure: Measure, region: &Region) -> Option<Self> {
         let (size, extents) = (region.size()?, region.extents().map(|extent| extent as usize).collect_vec());
-        let jump = |vector: Vec<usize>| {
-            let pairs = || vector.iter().zip(&extents);
-            let cells = pairs()
-                .try_fold(0, |cells, (step, extent)| (step < extent).then(|| cells * extent + step))?;
-            Some(Jump { vector, cells })
-        };
+        let jump = |vector| Jump::new(vector, &extents);
         let widened = |vector: &[u32]| vector.iter().map(|&step| step as usize).collect_vec();
         let mut steps = game.steps.iter().filter_map(|step| jump(widened(step))).collect_vec();
         let (mut rays, mut most_moves) = (Vec::new(), steps.len());
@@ -212,12 +190,7 @@ impl<'a> Sweep<'a> {
                 lines.admit(value, budget)?;
                 cells.set(cell, value);
             }
-            for (field, height) in row.iter_mut().zip(heights).rev() {
-                *field = (*field + 1) % height;
-                if *field > 0 {
-                    break;
-                }
-            }
+            next_row(&mut row, heights);
         }
         Ok(Some(cells.finish()))
     }

@@ -110,6 +110,53 @@ fn counts_equal_the_plain_ones() {
     assert!(answered > 500, "only {answered} were answered");
 }
 
+#[test]
+fn counts_over_boxes_equal_the_plain_ones() {
+    let games = [
+        "move for k in {2, 3} -> (x - k, y)\nmove for k in 2..y -> (x, y - k)",
+        "move for k in 1..3 -> (x - k, y)\nmove -> (x - 1, y - 1)",
+    ];
+    let games = games.map(|moves| parse(&format!("position x, y\n{moves}")));
+    for mut rng in seeds(60) {
+        let (rules, l, h, v) = (&games[rng.usize(..2)], rng.u8(0..3), rng.u8(2..5), rng.u8(0..4));
+        let pool = any!(&mut rng; "[(x, y) for x in {l}..{h}, y in 0..3]", "[(y, x) for x in {l}..{h}, y in 1..6]",
+            "[(x, y) for x in {l}..{h}, y in 0..x]", "[(x, x) for x in {l}..{h}, y in 0..2]");
+        let sums = any!(&mut rng; "parts(r)) == {v} for r in tuples({pool}, 2)", "parts(r)) == {v} for r in subsets({pool}, 2)",
+            "parts(r)) == {v} for r in multisets({pool}, 2)", "(a, b) & (c, d)) == {v} for a in {l}..{h}, b in 0..4, c in 1..5, d in 2..{h}");
+        let question = format!("count(grundy({sums})");
+        let (body, budget) = (rules.expression(&question, &[]).unwrap(), Budget::new());
+        let plain = Evaluator::new(rules, &budget).with_oracle(&mut Plain::new(rules)).evaluate(&body, &[]);
+        assert_eq!(plain.ok(), folded(rules, &question, None).map(Value::from), "{question}");
+    }
+}
+
+#[test]
+fn folds_over_losses_equal_the_plain_ones() {
+    let rules = parse(
+        "position a, b\nmove for k in 1..a + b, (i, j) in [(1, 0), (0, 1), (2, 1)] -> (a - i * k, b - j * k)",
+    );
+    let (mut engine, mut plain, budget) =
+        (bouton_kernels::engine(&rules).unwrap(), Plain::new(&rules), Budget::new());
+    let mut answered = 0;
+    for mut rng in seeds(150) {
+        let (rng, n) = (&mut rng, 300);
+        let (l, h) = (rng.i32(-1..4), rng.u8(8..14));
+        let loops = any!(rng; "x in {l}..{h}, y in 0..{n}", "y in {l}..{n}, x in 0..min(y, {h})", "x in 0..{h}, y in x // 2..{n} - 20 * x",
+            "x in 0..{h}, y in 1..{n} if {l} < x <= y + 1", "x in 0..{h} if 2 * x >= 5 for y in max(x, 3)..{n}", "x in 0..{h}, y in 0..{n} if x != 3");
+        let test = any!(rng; "loses(x, y)", "loses((x, y))", "not wins(x, y)", "loses(x, y) and x % 2 == 0", "loses(x, y) and 9 // (x - 3) > 0");
+        let question = any!(rng; "count({test} for {loops})", "sum(x * y for {loops} if {test})", "list((x, y) for {loops} if {test})",
+            "max(y - z for {loops} if {test} for z in 1..x)");
+        let body = rules.expression(&question, &[]).unwrap();
+        let Node::Builtin(function, items) = &body.expr.node else { panic!("a fold") };
+        let fold = Fold { function: *function, items: &items[0], locals: &[], modulus: None };
+        let Some(value) = engine.fold(&fold, Effort::Full, &budget).unwrap().answer() else { continue };
+        let expected = Evaluator::new(&rules, &budget).with_oracle(&mut plain).evaluate(&body, &[]);
+        assert_eq!(Some(value), expected.ok(), "{question}");
+        answered += 1;
+    }
+    assert!(answered > 60, "only {answered} were answered");
+}
+
 /// The expected counts are those of Project Euler's problems 409, 560 and 888.
 #[test]
 fn counts_too_large_to_list() {

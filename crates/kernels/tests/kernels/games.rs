@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use bouton_budget::Budget;
 use bouton_inventions::{seeds, shapes};
 use bouton_rules::{Evaluator, Int, Move, State, Value};
-use bouton_solve::{Cells, Effort, Measure, MovesTo, Region, Search};
+use bouton_solve::{Cells, Effort, Measure, MovesTo, Region, Reply, Search};
 use fastrand::Rng;
 
 use crate::parse;
@@ -66,7 +66,94 @@ fn games_of_rays() {
     assert!(shaped > 120, "only {shaped} had a shape");
 }
 
+/// Rules in which a row has one loss at most, with others among them.
+fn with_a_slide(rng: &mut Rng, count: usize) -> String {
+    let slide = ["b -> (a, b - k)", "c -> (a, b, c - k)"][count - 2];
+    format!("{}\nmove for k in 1..{slide}", shapes::rays(rng, count))
+}
+
+#[test]
+fn losses_row_by_row() {
+    let agrees = |mut rng: Rng| {
+        let count = rng.usize(2..=3);
+        let ends: Vec<_> = (0..count).map(|_| rng.i64(0..[16, 8][count - 2])).collect();
+        agrees(&with_a_slide(&mut rng, count), &ends)
+    };
+    let shaped = seeds(300).map(agrees).filter(|&whole| whole).count();
+    assert!(shaped > 90, "only {shaped} had a shape");
+}
+
+/// Rows of many words, against the Grundy values of the sweep.
+#[test]
+fn long_rows_have_their_losses_at_the_zeros() {
+    let mut compared = 0;
+    for mut rng in seeds(150) {
+        let count = rng.usize(2..=3);
+        let axes = ["a -> (a - k, b)", "a -> (a - k, b, c)\nmove for k in 1..b -> (a, b - k, c)"][count - 2];
+        let text = format!("{}\nmove for k in 1..{axes}", with_a_slide(&mut rng, count));
+        let ends = if count == 2 { vec![rng.i64(200..400), 500] } else { vec![4, 140, 200] };
+        let (rules, region) =
+            (parse(&text), Region { ranges: ends.iter().map(|&end| 0..=end).collect(), turns: 1 });
+        let table = |measure| {
+            let mut engine = bouton_kernels::engine(&rules).filter(|_| rules.allow_grundy().is_ok())?;
+            engine.table(measure, &region, Effort::Full, &Budget::new()).unwrap().answer()
+        };
+        let Some((outcomes, nimbers)) = table(Measure::Outcome).zip(table(Measure::Grundy)) else { continue };
+        let outcome = |cell| nimbers.cells.get(cell).map(|nimber| if nimber == 0 { -1 } else { 1 });
+        assert!((0..region.size().unwrap()).all(|cell| outcomes.cells.get(cell) == outcome(cell)), "{text}");
+        compared += 1;
+    }
+    assert!(compared > 30, "only {compared} had a shape");
+}
+
+#[test]
+fn a_row_is_as_its_fields() {
+    let (mut answered, budget) = (0, Budget::new());
+    for mut rng in seeds(100) {
+        let fields = shapes::rays(&mut rng, 2).replace("unordered", "");
+        let (position, lines) = fields.split_once('\n').unwrap();
+        let lines = lines.lines().map(|line| match line.rsplit_once("-> (") {
+            Some((clauses, target)) => format!("{clauses}-> [{}]", &target[..target.len() - 1]),
+            None => line.into(),
+        });
+        let Some(_) = position.trim().strip_suffix("a, b") else { continue };
+        let text =
+            format!("position h: list\nlet a = h[0]\nlet b = h[1]\n{}", lines.collect::<Vec<_>>().join("\n"));
+        let rules = parse(&text);
+        let (mut engine, mut plain) = (bouton_kernels::engine(&rules).unwrap(), Search::new(&rules));
+        let measure = if rules.allow_grundy().is_ok() { Measure::Grundy } else { Measure::Outcome };
+        let state = |a: i64, b: i64| State::new(Value::list([a.into(), b.into()]));
+        if engine.value(measure, &state(70, 70), Effort::Full, &budget).unwrap().answer().is_some() {
+            for state in (0..144).map(|index| state(index / 12, index % 12)) {
+                let found = engine.value(measure, &state, Effort::Full, &budget).unwrap().answer();
+                assert_eq!(found, plain.solve(measure, &state, &budget).ok(), "{text}\n{}", state.position);
+            }
+            answered += 1;
+        }
+    }
+    assert!(answered > 15, "only {answered} had a shape");
+}
+
 const QUEEN: &str = "for k in 1..max(a, b), (i, j) in [(1, 0), (0, 1), (1, 1)] -> (a - i * k, b - j * k)";
+
+#[test]
+fn moves_that_reorder_the_fields() {
+    for order in ["(min(x, y), max(x, y))", "(y, x)", "if x > 3 then (y, x) else (x, y)"] {
+        let game = |steps: &str| {
+            format!(
+                "position a, b\nmove for k in 1..a + b, (i, j) in [{steps}] with (x, y) = (a - i * k, b - j * k) -> {order}"
+            )
+        };
+        assert!(agrees(&game("(1, 0), (0, 1), (1, 1)"), &[14, 9]), "{order}");
+        assert!(agrees(&(game("(1, 0), (0, 1), (1, 2), (2, 1)") + "\nmisere"), &[7, 13]), "{order}");
+        assert!(!agrees(&game("(1, 0), (0, 1), (1, 2)"), &[9, 9]), "{order}");
+        let (from, value) = (State::new(Value::tuple([90.into(), 5.into()])), 0.into());
+        let request =
+            MovesTo { from: &from, measure: Measure::Grundy, value: &value, labelled: false, limit: 9 };
+        let mut engine = bouton_kernels::engine(&parse(&game("(1, 0), (0, 1)"))).unwrap();
+        assert_eq!(engine.moves_to(&request, Effort::Full, &Budget::new()).unwrap(), Reply::Declined);
+    }
+}
 
 #[test]
 fn values_that_span_blocks_and_outgrow_cells() {

@@ -1,9 +1,12 @@
 //! `for`, `if` and `with` on unknown fields.
 
-use bouton_rules::{Builtin, Clause, Expr, Node, Pattern, Value};
+use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Place, Value};
 
 use super::{Case, Cases, Interpreter, Step, Symbol, mapped};
 use crate::linear::Linear;
+
+/// A constant collection with more items would use up the fuel.
+const MOST_VISITED: usize = super::FUEL / 8;
 
 impl Interpreter<'_> {
     /// The value of `item` for every choice that the clauses allow, in no order and perhaps with repeats.
@@ -51,6 +54,13 @@ impl Interpreter<'_> {
             Node::Builtin(Builtin::Set | Builtin::List | Builtin::Reversed, inner) => {
                 self.members(&inner[0], case, locals)
             }
+            Node::Builtin(Builtin::Sorted, inner) => self
+                .members(&inner[0], case, locals)
+                .filter(|cases| cases.iter().all(|(_, member)| member.as_number().is_some())),
+            Node::Arithmetic(Operator::Add, left, right) if is_list(items) => self
+                .then(vec![(case.clone(), left), (case, right)], |this, case, side| {
+                    this.members(side, case, locals)
+                }),
             Node::List(items) | Node::Set(items) => {
                 self.then(items.iter().map(|item| (case.clone(), item)).collect(), |this, case, item| {
                     match item.node {
@@ -65,12 +75,30 @@ impl Interpreter<'_> {
                 self.then(cases, |this, case, arguments| this.members(body, case, &arguments))
             }
             _ => {
-                let cases = self.listed(items, case, locals)?;
-                self.then(cases, |_, case, items| {
-                    Some(items.into_iter().map(|item| (case.clone(), item)).collect())
+                let cases = self.eval(items, case, locals)?;
+                self.then(cases, |this, case, collection| match collection {
+                    Symbol::Known(Value::List(list) | Value::Set(list)) if list.len() > MOST_VISITED => {
+                        this.by_index(Value::List(list.clone()), list.len(), items, case)
+                    }
+                    _ => Some(
+                        items_of(collection, this.fuel)?
+                            .into_iter()
+                            .map(|item| (case.clone(), item))
+                            .collect(),
+                    ),
                 })
             }
         }
+    }
+
+    /// Any item of a constant list, as a term.
+    fn by_index(&mut self, list: Value, len: usize, written: &Expr, mut case: Case) -> Option<Cases<Symbol>> {
+        let at = |node| Box::new(Expr { node, span: written.span.clone() });
+        let item =
+            at(Node::Index(at(Node::Const(list)), Place { offset: at(Node::Local(0)), from_end: false }));
+        let index = case.take(Step::Choose);
+        let case = case.and_all([&index, &(&index - &Linear::of(len)).complement()])?;
+        Some(self.set_aside(*item, case, vec![Symbol::Number(index)]))
     }
 
     /// The numbers that are at least all of `lows` and at most all of `highs`.
@@ -139,6 +167,14 @@ impl Interpreter<'_> {
             })?;
             Some(mapped(lists, |lists| lists.concat()))
         })
+    }
+}
+
+/// Whether it is written as a list, or as several joined.
+fn is_list(expr: &Expr) -> bool {
+    match &expr.node {
+        Node::Arithmetic(Operator::Add, left, right) => is_list(left) && is_list(right),
+        node => matches!(node, Node::List(_) | Node::Range(..) | Node::Comprehension(..)),
     }
 }
 

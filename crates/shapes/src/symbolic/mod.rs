@@ -4,14 +4,18 @@
 //! error gives `None`, or is set aside as a [`Term`] and noted as a doubt.
 
 mod clauses;
+mod collections;
 mod operators;
 
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_rules::{Builtin, Connective, Evaluator, Expr, Int, Node, Rules, Value, limits};
+use bouton_rules::{
+    Builtin, Connective, Evaluator, Expr, Int, Node, Operator, Relation, Rules, Value, limits,
+};
 
 use crate::linear::{Linear, Var};
+use crate::outline::is_row;
 use crate::polyhedron::Polyhedron;
 
 /// The steps of work after which rules are taken to have no shape.
@@ -114,6 +118,10 @@ impl Symbol {
         Self::Known(Value::Bool(truth))
     }
 
+    pub fn as_number(&self) -> Option<&Linear> {
+        if let Self::Number(form) = self { Some(form) } else { None }
+    }
+
     fn sum(items: Vec<Self>) -> Self {
         Self::Sum(items.into_iter().flat_map(Self::into_parts).collect())
     }
@@ -160,7 +168,7 @@ pub struct Interpreter<'a> {
     rules: &'a Rules,
     budget: &'a Budget,
     fuel: usize,
-    /// What each field stands for.
+    /// What each field stands for, or each item of the one field that is a row.
     pub fields: Vec<Linear>,
     /// A range with up to this many items is visited item by item.
     pub unroll: usize,
@@ -175,12 +183,12 @@ pub struct Interpreter<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(rules: &'a Rules, unroll: usize, budget: &'a Budget) -> Self {
+    pub fn new(rules: &'a Rules, dimensions: usize, unroll: usize, budget: &'a Budget) -> Self {
         Self {
             rules,
             budget,
             fuel: FUEL,
-            fields: (0..rules.fields.len()).map(|field| Var::Field(field).into()).collect(),
+            fields: (0..dimensions).map(|field| Var::Field(field).into()).collect(),
             unroll,
             open_param: None,
             doubts: Vec::new(),
@@ -223,6 +231,12 @@ impl<'a> Interpreter<'a> {
     pub fn eval(&mut self, expr: &Expr, case: Case, locals: &[Symbol]) -> Option<Cases<Symbol>> {
         match &expr.node {
             Node::Local(slot) => return Some(vec![(case, locals[*slot].clone())]),
+            Node::Field(_) if is_row(self.rules) => {
+                return Some(vec![(
+                    case,
+                    Symbol::List(self.fields.iter().cloned().map(Symbol::Number).collect()),
+                )]);
+            }
             Node::Field(field) => return Some(vec![(case, Symbol::Number(self.fields[*field].clone()))]),
             _ => {}
         }
@@ -233,8 +247,11 @@ impl<'a> Interpreter<'a> {
         }
         let doubts = self.doubts.len();
         let moving = inputs.iter().any(|input| input.reads_fields(&case.steps));
+        // A call of a function of the user's is best known by the one term that it comes to.
+        let is_one_term = |cases: &Cases<Symbol>| matches!(&cases[..], [(next, Symbol::Opaque(step))] if *step == case.steps.len() && next.steps.len() == step + 1);
         match self.compound(expr, case.clone(), locals) {
             Some(cases) if moving || self.doubts.len() == doubts => Some(cases),
+            Some(cases) if self.doubts.len() == doubts + 1 && is_one_term(&cases) => Some(cases),
             _ => {
                 self.doubts.truncate(doubts);
                 Some(self.set_aside(expr.clone(), case, inputs))
@@ -260,6 +277,13 @@ impl<'a> Interpreter<'a> {
             Node::Builtin(Builtin::Parts, items) => {
                 Some(mapped(self.listed(items.first()?, case, locals)?, Symbol::sum))
             }
+            Node::Builtin(Builtin::Updated, arguments) => self.updated(arguments, case, locals),
+            Node::Builtin(builtin, items) if builtin.is_fold() && items.len() == 1 => {
+                self.briefly(|this| this.fold(*builtin, &items[0], case, locals))
+            }
+            Node::Comprehension(..) => {
+                Some(mapped(self.briefly(|this| this.listed(expr, case, locals))?, Symbol::List))
+            }
             Node::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, case, locals),
             Node::Not(inner) => Some(mapped(self.truth(inner, case, locals)?, |truth| Symbol::truth(!truth))),
             Node::Negate(inner) => {
@@ -282,6 +306,15 @@ impl<'a> Interpreter<'a> {
                 Some(mapped(cases, Symbol::truth))
             }
             Node::Compare(first, links) => {
+                if let [(relation @ (Relation::Equal | Relation::NotEqual), zero)] = &links[..]
+                    && matches!(&zero.node, Node::Const(zero) if *zero == 0.into())
+                    && let Node::Arithmetic(Operator::Multiply, ..) = first.node
+                {
+                    let cases = self.has_zero_factor(first, case, locals)?;
+                    return Some(mapped(cases, |is_zero| {
+                        Symbol::truth(is_zero == (*relation == Relation::Equal))
+                    }));
+                }
                 let cases = self.eval(first, case, locals)?;
                 let cases = self.then(cases, |this, case, left| this.chain(left, links, case, locals))?;
                 Some(mapped(cases, Symbol::truth))

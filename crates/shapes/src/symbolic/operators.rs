@@ -49,7 +49,6 @@ impl Interpreter<'_> {
                     (Builtin::Isqrt, inner.iter().collect())
                 }
                 (Builtin::Floor | Builtin::Ceil, _) => return None,
-                (_, Ok(_)) if builtin.is_fold() => return None,
                 _ => (builtin, arguments.iter().collect()),
             };
         let span = &operands.first()?.span;
@@ -110,7 +109,7 @@ impl Interpreter<'_> {
         })
     }
 
-    fn extreme(&mut self, forms: &[Linear], greatest: bool, case: Case) -> Option<Cases<Linear>> {
+    pub(super) fn extreme(&mut self, forms: &[Linear], greatest: bool, case: Case) -> Option<Cases<Linear>> {
         forms[1..].iter().try_fold(vec![(case, forms[0].clone())], |cases, other| {
             self.then(cases, |_, case, best| {
                 let choose = |at_least| if at_least == greatest { best.clone() } else { other.clone() };
@@ -140,6 +139,22 @@ impl Interpreter<'_> {
                 if holds { this.chain(right.clone(), rest, case, locals) } else { Some(vec![(case, false)]) }
             })
         })
+    }
+
+    /// Whether a product is 0, which is linear even where the product is not.
+    pub(super) fn has_zero_factor(
+        &mut self,
+        product: &Expr,
+        case: Case,
+        locals: &[Symbol],
+    ) -> Option<Cases<bool>> {
+        let Node::Arithmetic(Operator::Multiply, left, right) = &product.node else {
+            let cases = self.number(product, case, locals)?;
+            return self.then(cases, |this, case, form| this.all_hold([-&form, form], case));
+        };
+        let cases = self
+            .in_turn([left, right], case, |this, factor, case| this.has_zero_factor(factor, case, locals))?;
+        Some(mapped(cases, |zeros| zeros.contains(&true)))
     }
 
     fn relate(
