@@ -32,12 +32,14 @@ impl Survey {
         budget.check()?;
         let in_lanes = self.solve_in_lanes(&members, budget)?;
         let (mut batch, kept) = (Batch::default(), self.leaders_kept());
+        // One for the whole batch, since every copy of a budget writes to memory that all threads read.
+        let alone = budget.child().with_threads(1).unreported();
         // No row as short as this can be among the top ones.
         let mut outranked = 0;
         for ((index, member), period) in members.into_iter().zip(in_lanes) {
             let (period, others) = match period {
                 Some(_) => (period, Vec::new()),
-                None => self.solve_alone(&member, budget).map_err(|error| self.blame(error, &member))?,
+                None => self.solve_alone(&member, &alone).map_err(|error| self.blame(error, &member))?,
             };
             (batch.tally.next, batch.tally.games) = (index + 1, batch.tally.games + 1);
             let Some(least) = period else {
@@ -109,22 +111,19 @@ impl Survey {
     }
 
     /// A member's period if its own budget shows one, and its values of the params that were not given.
-    fn solve_alone(&self, member: &Member, whole: &Budget) -> Result<(Option<Period>, Vec<Value>)> {
-        let own = self
-            .options
-            .time_each
-            .into_iter()
-            .fold(whole.child().with_threads(1).unreported(), Budget::with_time);
+    fn solve_alone(&self, member: &Member, batch: &Budget) -> Result<(Option<Period>, Vec<Value>)> {
+        let timed = self.options.time_each.map(|time| batch.child().with_time(time));
+        let own = timed.as_ref().unwrap_or(batch);
         let solve = || {
             if let Some(game) = self.subtraction_game(member) {
-                return Ok((self.heap_period(&game, &own)?, Vec::new()));
+                return Ok((self.heap_period(&game, own)?, Vec::new()));
             }
-            let rules = self.rules_of(member, &own)?;
+            let rules = self.rules_of(member, own)?;
             let others = self.others.iter().map(|&param| rules.params[param].value.clone()).collect();
-            let period = match bouton_shapes::heap_game(&rules, &own)? {
-                Some(game) if game.reach() != Takes::ENDLESS => self.heap_period(&game, &own)?,
+            let period = match bouton_shapes::heap_game(&rules, own)? {
+                Some(game) if game.reach() != Takes::ENDLESS => self.heap_period(&game, own)?,
                 _ => {
-                    let own = own.clone().with_time(self.options.time_each.unwrap_or(TIME_IF_SHAPELESS));
+                    let own = own.child().with_time(self.options.time_each.unwrap_or(TIME_IF_SHAPELESS));
                     let options =
                         super::super::PeriodOptions { only: Some(self.measure()), heaps: self.options.heaps };
                     Game::from(rules).period(options, &own)?.least(self.measure())
@@ -136,7 +135,7 @@ impl Survey {
             Err(error) if error.is_input() => Err(error),
             Ok(solved @ (Some(_), _)) => Ok(solved),
             // A stop of the whole survey says nothing about the member.
-            _ => Ok(whole.check().map(|()| (None, Vec::new()))?),
+            _ => Ok(batch.check().map(|()| (None, Vec::new()))?),
         }
     }
 
