@@ -33,6 +33,7 @@ pub fn run(bench: &Bench) {
     subtraction_tables(bench);
     octal_values(bench);
     octal_periods(bench);
+    hexadecimal_values(bench);
     surveys(bench);
     two_cores(bench);
     if bench.full {
@@ -45,23 +46,24 @@ fn grundy_table(mut game: Game, last: u64, threads: usize) -> Tabulation {
     game.table(&format!("0..{last}"), Some(Measure::Grundy), None, &budget).expect("a table")
 }
 
-/// A table, and a stamp array for the mex.
-fn plain_grundy_values(takes: &[usize], count: usize) -> Vec<u16> {
-    let (mut values, mut seen_by) = (vec![0; count], vec![usize::MAX; takes.len() + 1]);
-    for heap in 0..count {
+/// Fills in these heaps of a table, with a stamp array for the mex.
+fn plain_loop(takes: &[usize], values: &mut [u16], heaps: impl Iterator<Item = usize>) {
+    let mut seen_by = vec![usize::MAX; takes.len() + 1];
+    for heap in heaps {
         for take in takes.iter().take_while(|&&take| take <= heap) {
             seen_by[usize::from(values[heap - take])] = heap;
         }
         values[heap] = seen_by.iter().take_while(|&&stamp| stamp == heap).count() as u16;
     }
-    values
 }
+
+/// Where the plain loop would take minutes, it computes again only one stretch of heaps in so many.
+const SAMPLED: usize = 64;
 
 fn subtraction_tables(bench: &Bench) {
     let listed = |take: fn(usize) -> usize| (1..2001).map(take).collect_vec();
     let primes =
         |below: usize| (2..below).filter(|k| (2..=k.isqrt()).all(|divisor| k % divisor != 0)).collect_vec();
-    let prime_heaps = if bench.full { 2_000_000 } else { 250_000 };
     let triangular = listed(|k| k * (k + 1) / 2);
     let rows = [
         (
@@ -94,7 +96,7 @@ fn subtraction_tables(bench: &Bench) {
             2_000_000,
             Some(2.0),
         ),
-        ("the primes", "1..n if is_prime(k) -> n - k", primes(prime_heaps), prime_heaps, Some(2.0)),
+        ("the primes", "1..n if is_prime(k) -> n - k", primes(2_000_000), 2_000_000, Some(2.0)),
     ];
     for (name, moves, takes, count, target) in rows {
         let work = format!("{count} Grundy values, subtracting {name}");
@@ -102,9 +104,21 @@ fn subtraction_tables(bench: &Bench) {
             let rules = format!("position n\nmove for k in {moves}");
             let game = || Game::new("bench", &rules, &Settings::default(), &Budget::new()).expect("rules");
             let (table, ours) = fastest(|| grundy_table(game(), count as u64 - 1, 1));
-            let (plain, theirs) = fastest(|| plain_grundy_values(std::hint::black_box(&takes), count));
-            assert!(table.values().eq(plain.into_iter().map(|value| Some(u64::from(value).into()))));
-            bench.ratio(&work, ours, "plain loop", theirs, target);
+            let values =
+                table.values().map(|value| value.and_then(|value| value.to_u64()).expect("a value") as u16);
+            let (values, takes) = (values.collect_vec(), std::hint::black_box(&takes));
+            let (share, baseline) = if takes.len() > 10_000 {
+                (SAMPLED, "plain loop, scaled from a sample")
+            } else {
+                (1, "plain loop")
+            };
+            let stretches = (0..count).step_by(256).skip(share / 2).step_by(share);
+            let heaps = stretches.flat_map(|first| first..count.min(first + 256));
+            let mut plain = values.clone();
+            heaps.clone().for_each(|heap| plain[heap] = u16::MAX);
+            let ((), theirs) = fastest(|| plain_loop(takes, &mut plain, heaps.clone()));
+            assert!(plain == values);
+            bench.ratio(&work, ours, baseline, theirs * share as u32, target);
         }
     }
     let work = "losing positions of subtract-a-square below 2^24";
@@ -157,6 +171,15 @@ fn octal_values(bench: &Bench) {
             Duration::from_secs_f64((logs / times.len() as f64).exp())
         };
         bench.ratio("the geometric mean of those octal games", mean(0), "ogsolve", mean(1), Some(5.0));
+    }
+}
+
+fn hexadecimal_values(bench: &Bench) {
+    let work = "20,000 Grundy values of the hexadecimal game 0.2C";
+    if bench.wants(work) {
+        let (table, time) = fastest(|| grundy_table(built_in("0.2C", &[]), 20_000, 1));
+        assert_eq!(table.get(20_000), Some(8621.into()));
+        bench.time(work, time, None);
     }
 }
 

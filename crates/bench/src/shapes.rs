@@ -40,7 +40,8 @@ pub fn run(bench: &Bench) {
         assert_eq!(table.get(9_999_999), Some(9_999_999.into()));
         bench.time(work, ours, None);
     }
-    // The expected counts are those of Project Euler's problems 310 and 888.
+    rewordings(bench);
+    // The expected counts are those of Project Euler's problems 310, 888, 649, 665 and 260.
     let counts = [
         (
             "lost triples of subtract-a-square up to 10^5",
@@ -54,11 +55,65 @@ pub fn run(bench: &Bench) {
             "count(loses(parts(r)) for r in multisets(1..12491249, 1249)) % 912491249",
             "227429102",
         ),
+        (
+            "won tuples of 100 coins on a board of side 10^7",
+            "position x, y\nmove for k in {2, 3, 5, 7}, to in [(x - k, y), (x, y - k)] -> to",
+            "count(wins(parts(c)) for c in tuples([(x, y) for x in 0..10_000_018, y in 0..10_000_018], 100)) % 10^9",
+            "924668016",
+        ),
+        (
+            "losses of a queen that is also a nightrider, to 10^7",
+            "position a, b\nmove for k in 1..a + b, (i, j) in [(1, 0), (0, 1), (1, 1), (1, 2), (2, 1)] -> (a - i * k, b - j * k)",
+            "sum(a + b for b in 0..10^7, a in 0..min(b, 10^7 - b) if loses(a, b))",
+            "11541685709674",
+        ),
+        (
+            "losses of three heaps with equal takes from any of them, to 1000",
+            "position a, b, c\nmove for k in 1..a + b + c, (i, j, l) in tuples(0..1, 3) if i + j + l > 0 -> (a - i * k, b - j * k, c - l * k)",
+            "sum(a + b + c for c in 0..1000, b in 0..c, a in 0..b if loses(a, b, c))",
+            "167542057",
+        ),
     ];
     for (work, rules, question, expected) in counts.into_iter().filter(|count| bench.wants(count.0)) {
         let (count, ours) = fastest(|| eval(rules, question, 1));
         assert_eq!(count, expected);
         bench.time(work, ours, None);
+    }
+}
+
+/// Games in other words, beside the usual ones.
+fn rewordings(bench: &Bench) {
+    let slides = "position a, b\nmove for k in 1..a -> (a - k, b)\nmove for k in 1..b -> (a, b - k)";
+    let wythoff = (&*format!("{slides}\nmove for k in 1..min(a, b) -> (a - k, b - k)"), "grundy(1500, 1500)");
+    let squares = (SQUARES, "grundy(10^6)");
+    let rows = [
+        (
+            "Wythoff's game on a list",
+            wythoff,
+            "position h: list\nstart a, b -> [a, b]\nmove for i in 0..1, k in 1..h[i] -> updated(h, i, h[i] - k)\n\
+             move for k in 1..min(h) -> [x - k for x in h]",
+        ),
+        (
+            "Wythoff's game by a test of all takes",
+            wythoff,
+            "position a, b\nmove for i in 0..a, j in 0..b if i + j > 0 and i * j * (i - j) == 0 -> (a - i, b - j)",
+        ),
+        (
+            "subtract-a-square with a guard",
+            squares,
+            "position n\nmove for k in 1..n if k * k <= n -> n - k * k",
+        ),
+        (
+            "subtract-a-square by what is left, with a function",
+            squares,
+            "position n\nlet allowed(k) = is_square(k)\nmove for m in 0..n - 1 if allowed(n - m) -> m",
+        ),
+    ];
+    for (work, (usual, question), reworded) in rows.into_iter().filter(|row| bench.wants(row.0)) {
+        let [(found, ours), (expected, theirs)] =
+            [reworded, usual].map(|rules| fastest(|| eval(rules, question, 1)));
+        assert_eq!(found, expected);
+        bench.ratio(work, ours, "the usual wording", theirs, Some(0.5));
     }
 }
 
