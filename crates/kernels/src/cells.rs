@@ -1,9 +1,15 @@
 //! The cells of a table while it is being filled.
 
 use bouton_budget::{Budget, Stop};
+use bouton_rules::{State, Value};
 use bouton_solve::{Cells, Region};
 
-/// The box from 0 to these fields, which holds all that play can reach from them in a game with a shape.
+/// The fields, if each is a number that fits a word.
+pub fn fields_of(state: &State) -> Option<Vec<i64>> {
+    state.position.fields().iter().map(Value::to_i64).collect()
+}
+
+/// The box from 0 to these fields, which holds all that decides their value in a game with a shape.
 pub fn from_corner(fields: impl IntoIterator<Item = i64>) -> Region {
     Region { ranges: fields.into_iter().map(|end| 0..=end).collect(), turns: 1 }
 }

@@ -220,7 +220,7 @@ impl Engine for HeapEngine {
 
     fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
         let rules = self.rules.clone();
-        options::moves_to(self, &rules, request, effort, budget)
+        options::moves_in_table(self, &rules, request, effort, budget)
     }
 
     fn table(

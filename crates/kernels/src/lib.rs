@@ -114,7 +114,7 @@ impl Engine for ByShape {
     }
 
     fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
-        if options::long_fields(&self.rules, request.from, budget).is_none() {
+        if !options::are_many(&self.rules, request.from, budget) {
             return Ok(Reply::Declined);
         }
         self.ask(request.measure, budget, |kernel| kernel.moves_to(request, effort, budget))

@@ -1,7 +1,7 @@
 //! Finds the moves to a value without playing every move.
 //!
 //! Where a line's last loop is a range and its target is affine in that loop's name, the targets are evenly spaced
-//! in the table. So they are read there, and only the choices that find the value go to the evaluator. Skipping the
+//! in the box. So they are read there, and only the choices that find the value go to the evaluator. Skipping the
 //! others hides no error, since rules with a shape raise none.
 
 use std::ops::{ControlFlow, Range};
@@ -11,10 +11,10 @@ use bouton_rules::{
     Clause, Evaluator, Expr, Int, LabelPiece, Move, MoveLine, Node, Operator, Pattern, Result, Rules, Slot,
     State, Value,
 };
-use bouton_solve::{Effort, Engine, MovesTo, Reply, Table};
+use bouton_solve::{Effort, Engine, MovesTo, Reply};
 use itertools::Itertools;
 
-use crate::cells::from_corner;
+use crate::cells::{fields_of, from_corner};
 
 /// Below these, the moves are few enough to play. Above them, a table is too much to make for the moves alone.
 const LONG_FIELD: Range<i64> = 1 << 6..1 << 26;
@@ -32,10 +32,10 @@ struct Slide<'a> {
     range: Option<(Slot, &'a Expr, &'a Expr)>,
 }
 
-/// The fields of a state that has many moves, in a game in which each move leaves one position.
-pub fn long_fields(rules: &Rules, state: &State, budget: &Budget) -> Option<Vec<i64>> {
-    let fields: Vec<_> = state.position.fields().iter().map(Value::to_i64).collect::<Option<_>>()?;
-    let largest = *fields.iter().max().filter(|field| LONG_FIELD.contains(field))?;
+/// Whether the state has many moves, in a game in which each move leaves one position.
+pub fn are_many(rules: &Rules, state: &State, budget: &Budget) -> bool {
+    let largest = fields_of(state).and_then(|fields| fields.into_iter().max());
+    let Some(largest) = largest.filter(|field| LONG_FIELD.contains(field)) else { return false };
     let end = |end: &Expr| {
         end.free_slots()
             .is_empty()
@@ -45,8 +45,7 @@ pub fn long_fields(rules: &Rules, state: &State, budget: &Budget) -> Option<Vec<
         Some((low, high)) => high.saturating_sub(low) >= largest / CELLS_A_MOVE,
         None => high.reads(rules).fields,
     };
-    (!rules.splits() && !rules.unordered && slides(rules).filter_map(|slide| slide.range).any(is_long))
-        .then_some(fields)
+    !rules.splits() && !rules.unordered && slides(rules).filter_map(|slide| slide.range).any(is_long)
 }
 
 fn slides(rules: &Rules) -> impl Iterator<Item = Slide<'_>> {
@@ -80,18 +79,36 @@ fn is_affine(expr: &Expr, slot: Slot) -> bool {
     }
 }
 
-/// For rules in which no move raises a field. It declines if a number does not fit a word.
-pub fn moves_to(
+/// The measure at some fields, if they are a position of the box that is known.
+pub type Lookup<'a> = &'a dyn Fn(&[i64]) -> Option<i64>;
+
+/// As [`moves_to`], from the engine's table of the box that ends at the state.
+pub fn moves_in_table(
     engine: &mut dyn Engine,
     rules: &Rules,
     request: &MovesTo,
     effort: Effort,
     budget: &Budget,
 ) -> Result<Reply<Vec<Move>>> {
-    let fields = answer!(Reply::from(long_fields(rules, request.from, budget)));
-    let table = &answer!(engine.table(request.measure, &from_corner(fields), effort, budget)?);
+    let fields = answer!(Reply::from(fields_of(request.from)));
+    let table = answer!(engine.table(request.measure, &from_corner(fields), effort, budget)?);
+    moves_to(
+        rules,
+        &|fields| table.cells.get(table.region.index(fields.iter().copied(), 0)?),
+        request,
+        budget,
+    )
+}
+
+/// The lookup knows every option of the state. It declines if a number does not fit a word.
+pub fn moves_to(
+    rules: &Rules,
+    lookup: Lookup,
+    request: &MovesTo,
+    budget: &Budget,
+) -> Result<Reply<Vec<Move>>> {
     let mut finder =
-        Finder { evaluator: Evaluator::new(rules, budget), table, request, budget, found: Vec::new() };
+        Finder { evaluator: Evaluator::new(rules, budget), lookup, request, budget, found: Vec::new() };
     if finder.evaluator.ending(request.from)?.is_some() {
         return Ok(Reply::Answer(Vec::new()));
     }
@@ -113,7 +130,7 @@ pub fn moves_to(
 
 struct Finder<'a> {
     evaluator: Evaluator<'a>,
-    table: &'a Table,
+    lookup: Lookup<'a>,
     request: &'a MovesTo<'a>,
     budget: &'a Budget,
     found: Vec<Move>,
@@ -144,11 +161,12 @@ impl Finder<'_> {
             self.value(&slide.line.target, locals).ok().and_then(small)
         };
         let Some(((ends, origin), next)) = ends.zip(target(0)).zip(target(1)) else { return Ok(None) };
-        let (wanted, mut meter) = (self.request.value.to_i64(), self.budget.meter());
+        let (wanted, mut meter, mut fields) = (self.request.value.to_i64(), self.budget.meter(), Vec::new());
         for choice in ends[0]..=ends[1] {
             meter.spend(1)?;
-            let fields = origin.iter().zip(&next).map(|(origin, next)| origin + (next - origin) * choice);
-            if self.table.region.index(fields, 0).is_some_and(|cell| self.table.cells.get(cell) == wanted) {
+            fields.clear();
+            fields.extend(origin.iter().zip(&next).map(|(origin, next)| origin + (next - origin) * choice));
+            if (self.lookup)(&fields).is_some_and(|value| Some(value) == wanted) {
                 locals[slot] = choice.into();
                 self.play(slide, locals)?;
                 if self.is_done() {
@@ -167,7 +185,8 @@ impl Finder<'_> {
             }
         }
         let to = State::new(self.value(&slide.line.target, locals)?);
-        if self.is_done() || self.table.get(&to).map(Int::from).as_ref() != Some(self.request.value) {
+        let value = fields_of(&to).and_then(|fields| (self.lookup)(&fields));
+        if self.is_done() || value.map(Int::from).as_ref() != Some(self.request.value) {
             return Ok(());
         }
         let pieces = slide.line.label.as_ref().filter(|_| self.request.labelled);

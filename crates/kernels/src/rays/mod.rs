@@ -13,7 +13,7 @@ use bouton_rules::{Fold, Int, Move, Outcome, Result, Rules, State, Value};
 use bouton_shapes::Rays;
 use bouton_solve::{Effort, Engine, Measure, MovesTo, Region, Reply, Table};
 
-use crate::cells::{Filling, Outcomes, from_corner};
+use crate::cells::{Filling, Outcomes, fields_of, from_corner};
 use crate::heap::HeapEngine;
 use crate::options;
 use losses::{Losses, Rows};
@@ -106,6 +106,11 @@ impl RaysEngine {
     }
 }
 
+/// An outcome as a measure.
+fn lead(is_lost: bool) -> i64 {
+    if is_lost { -1 } else { 1 }
+}
+
 /// A box that holds both with room to spare, so that ascending questions cost a few tables in all.
 fn grown(old: &Region, needed: &Region) -> Option<Region> {
     let ends = old.ranges.iter().zip(&needed.ranges).map(|(old, needed)| (*old.end(), *needed.end()));
@@ -129,7 +134,7 @@ impl Engine for RaysEngine {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Int>> {
-        let outcome = |is_lost| Outcome::Wins.opposite_if(is_lost).lead();
+        let outcome = |is_lost| Int::from(lead(is_lost));
         let kept = self.tables[usize::from(measure == Measure::Grundy)].as_ref();
         if let Some(value) = kept.and_then(|table| table.get(state)) {
             return Ok(Reply::Answer(value.into()));
@@ -139,8 +144,7 @@ impl Engine for RaysEngine {
             return Ok(nimber
                 .map(|nimber| if measure == Measure::Grundy { nimber } else { outcome(nimber.is_zero()) }));
         }
-        let fields = state.position.fields().iter().map(|field| field.to_i64()).collect::<Option<Vec<_>>>();
-        let fields = answer!(Reply::from(fields));
+        let fields = answer!(Reply::from(fields_of(state)));
         let region = from_corner(fields.iter().copied());
         if measure == Measure::Outcome {
             match self.losses(region.clone(), effort, budget)? {
@@ -152,11 +156,35 @@ impl Engine for RaysEngine {
     }
 
     fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
-        if self.game.reorders {
-            return Ok(Reply::Declined);
+        let (rules, measure) = (self.rules.clone(), request.measure);
+        let fields = answer!(Reply::from(fields_of(request.from).filter(|_| !self.game.reorders)));
+        if let Some(axes) = &mut self.axes {
+            let mut tables = Vec::new();
+            for (axis, &field) in axes.iter_mut().zip(&fields) {
+                tables.push(answer!(axis.table(Measure::Grundy, &from_corner([field]), effort, budget)?));
+            }
+            let lookup = |fields: &[i64]| {
+                let add = |sum, (table, &field): (&Arc<Table>, _)| {
+                    Some(sum ^ table.cells.get(table.region.index([field], 0)?)?)
+                };
+                let nimber = tables.iter().zip(fields).try_fold(0, add)?;
+                Some(if measure == Measure::Grundy { nimber } else { lead(nimber == 0) })
+            };
+            return options::moves_to(&rules, &lookup, request, budget);
         }
-        let rules = self.rules.clone();
-        options::moves_to(self, &rules, request, effort, budget)
+        if measure == Measure::Outcome {
+            let reply = self.losses(from_corner(fields), effort, budget)?;
+            if !matches!(reply, Reply::Declined) {
+                let losses = answer!(reply);
+                return options::moves_to(
+                    &rules,
+                    &|fields| losses.contains(fields).map(lead),
+                    request,
+                    budget,
+                );
+            }
+        }
+        options::moves_in_table(self, &rules, request, effort, budget)
     }
 
     fn table(

@@ -192,7 +192,11 @@ fn moves_to_a_value_are_the_evaluator_s() {
     let mut answered = 0;
     for mut rng in seeds(400) {
         let count = rng.usize(1..=2);
-        let text = if count == 1 { shapes::heap(&mut rng) } else { shapes::rays(&mut rng, count) };
+        let text = match count {
+            1 => shapes::heap(&mut rng),
+            _ if rng.bool() => shapes::rays(&mut rng, count),
+            _ => with_a_slide(&mut rng, count),
+        };
         let (rules, budget) = (parse(&text.replace("move ", "move \"a move {1 + 1}\" ")), Budget::new());
         let fields = (0..count).map(|_| Value::from(rng.i64(64..80)));
         let (mut evaluator, mut engine) =
@@ -200,7 +204,7 @@ fn moves_to_a_value_are_the_evaluator_s() {
         let Some(from) = evaluator.position(Value::from_fields(fields)).unwrap().map(State::new) else {
             continue;
         };
-        let (measure, value) = if rules.allow_grundy().is_ok() {
+        let (measure, value) = if rules.allow_grundy().is_ok() && rng.bool() {
             (Measure::Grundy, rng.i64(0..3))
         } else {
             (Measure::Outcome, -1)
