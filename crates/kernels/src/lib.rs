@@ -15,9 +15,9 @@ mod cells;
 mod comprehension;
 mod counting;
 mod heap;
+mod lists;
 mod options;
 mod rays;
-mod rows;
 
 use std::sync::Arc;
 
@@ -64,8 +64,8 @@ impl ByShape {
 
 /// Takes that must be listed come last: where they lie on rays, as every second number does, lines are faster.
 fn kernel(rules: &Arc<Rules>, budget: &Budget) -> Result<Option<Box<dyn Engine>>> {
-    if bouton_shapes::is_row(rules) {
-        return Ok(Some(Box::new(rows::RowsEngine::new(rules))));
+    if bouton_shapes::is_one_list(rules) {
+        return Ok(Some(Box::new(lists::ListEngine::new(rules))));
     }
     let heap = Heap::of(rules, budget)?;
     if heap.as_ref().and_then(Heap::exact).is_none()

@@ -28,5 +28,5 @@ mod sparse;
 mod symbolic;
 
 pub use heap::{Heap, TakesParam, heap_game, takes_param};
-pub use outline::{is_row, may_have_shape};
+pub use outline::{is_one_list, may_have_shape};
 pub use rays::{Area, Ray, Rays};

@@ -14,25 +14,27 @@ const UNROLL: [usize; 2] = [4, 2048];
 /// A test that costs nothing, and that every game with a shape passes.
 pub fn may_have_shape(rules: &Rules) -> bool {
     !rules.fields.is_empty()
-        && (is_row(rules) || rules.fields.iter().all(|field| field.kind == FieldKind::Natural))
+        && (is_one_list(rules) || rules.fields.iter().all(|field| field.kind == FieldKind::Natural))
         && rules.sides.is_empty()
         && !rules.is_scoring()
         && !rules.has_again()
 }
 
 /// Whether a position is one list, whose items may stand for the fields of a game of rays.
-pub fn is_row(rules: &Rules) -> bool {
+pub fn is_one_list(rules: &Rules) -> bool {
     matches!(&rules.fields[..], [field] if field.kind == FieldKind::List)
 }
 
-/// Looks for a shape with long ranges kept whole, and then with them unrolled. A row needs its length.
+/// Looks for a shape with long ranges kept whole, and then with them unrolled. A list needs its length.
 pub fn recognise<T>(
     rules: &Rules,
     length: Option<usize>,
     budget: &Budget,
     mut find: impl FnMut(&mut Interpreter) -> Option<T>,
 ) -> Result<Option<T>, Stop> {
-    for unroll in UNROLL.into_iter().filter(|_| may_have_shape(rules) && length.is_some() == is_row(rules)) {
+    for unroll in
+        UNROLL.into_iter().filter(|_| may_have_shape(rules) && length.is_some() == is_one_list(rules))
+    {
         let mut interpreter = Interpreter::new(rules, length.unwrap_or(rules.fields.len()), unroll, budget);
         let shape = find(&mut interpreter);
         budget.check()?;
@@ -102,8 +104,8 @@ impl Outline {
                 }
                 let fields = |part| {
                     let fields = match part {
-                        Symbol::List(items) if is_row(rules) => items,
-                        _ if is_row(rules) => return None,
+                        Symbol::List(items) if is_one_list(rules) => items,
+                        _ if is_one_list(rules) => return None,
                         Symbol::Tuple(fields) if vars.len() > 1 => fields,
                         number => vec![number],
                     };

@@ -110,20 +110,24 @@ impl Rays {
         Self::find(rules, None, budget)
     }
 
-    /// The game on the rows of one length, where a position is a list and no move changes its length.
-    pub fn of_rows(rules: &Rules, length: usize, budget: &Budget) -> Result<Option<Self>, Stop> {
+    /// The game on the lists of one length, where a position is a list and no move changes its length.
+    pub fn of_lists(rules: &Rules, length: usize, budget: &Budget) -> Result<Option<Self>, Stop> {
         Self::find(rules, Some(length), budget)
     }
 
     /// Whether every point is a position, and play ends only for want of a move.
     pub fn is_open(&self) -> bool {
+        self.is_whole() && self.endings.is_empty()
+    }
+
+    fn is_whole(&self) -> bool {
         let is_whole = |area: &Area| {
             let natural = |form: &Linear| {
                 !form.constant.is_negative() && form.terms.iter().all(|term| !term.1.is_negative())
             };
             area.0.rows().iter().all(natural)
         };
-        self.endings.is_empty() && self.positions.iter().any(is_whole)
+        self.positions.iter().any(is_whole)
     }
 
     /// The game on each field, if each move changes one field and so a position is the sum of its fields.
@@ -154,9 +158,12 @@ impl Rays {
     fn find(rules: &Rules, length: Option<usize>, budget: &Budget) -> Result<Option<Self>, Stop> {
         recognise(rules, length, budget, |interpreter| {
             let outline = Outline::of(rules, interpreter).filter(|_| interpreter.doubts.is_empty())?;
-            let is_plain = rules.condition.is_none() && rules.endings.is_empty();
-            Self::from_outline(outline, interpreter.fields.len(), rules.misere, budget)
-                .filter(|rays| !rules.unordered && !rays.reorders || is_plain && rays.is_symmetric())
+            let mut game = Self::from_outline(outline, interpreter.fields.len(), rules.misere, budget)?;
+            if let Some(misere) = game.ends_as_misere() {
+                (game.misere, game.endings) = (misere, Vec::new());
+            }
+            let is_plain = rules.condition.is_none() && game.endings.is_empty();
+            (!rules.unordered && !game.reorders || is_plain && game.is_symmetric()).then_some(game)
         })
     }
 
@@ -207,6 +214,19 @@ impl Rays {
             misere,
             reorders,
         })
+    }
+
+    /// If the one ending is the corner, and every other point has a move: whether it restates misère play or normal.
+    fn ends_as_misere(&self) -> Option<bool> {
+        let [(area, outcome)] = &self.endings[..] else { return None };
+        let is_corner = area.row(&vec![0; self.dimensions - 1]).contains(&0)
+            && (0..self.dimensions).all(|field| area.0.implies(&-&Linear::from(Var::Field(field))));
+        let has_unit_move = |field| {
+            let unit = (0..self.dimensions).map(|other| u32::from(other == field)).collect_vec();
+            self.steps.contains(&unit) || self.rays.iter().any(|ray| ray.first == unit)
+        };
+        let restates = is_corner && self.is_whole() && (0..self.dimensions).all(has_unit_move);
+        (restates && *outcome != Outcome::Draws).then_some(*outcome == Outcome::Wins)
     }
 
     /// Whether exchanging any two neighbouring fields leaves the moves as they are.

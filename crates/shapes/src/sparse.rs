@@ -247,8 +247,9 @@ impl Family {
 
     /// Whether a form that has failed can only fall, because it subtracts the one term so far, which can only rise.
     fn has_outgrown(&self, form: &Linear, choice: Var, values: &[Value], evaluator: &mut Evaluator) -> bool {
-        let as_term = |step| if let &Step::Evaluate(ref term) = step { Some(term) } else { None };
-        let Ok(term) = self.steps[..values.len()].iter().filter_map(as_term).exactly_one() else {
+        let so_far = self.steps[..values.len()].iter();
+        let terms = so_far.filter_map(|step| if let Step::Evaluate(term) = step { Some(term) } else { None });
+        let Ok(term) = terms.exactly_one() else {
             return false;
         };
         let is_plain = |local: &Symbol| {

@@ -239,9 +239,26 @@ fn rays() {
 }
 
 #[test]
-fn rows_are_fields() {
+fn an_ending_at_the_corner_restates_the_play() {
+    let misere = |first, ending| {
+        let text = format!(
+            "position a, b; move for k in {first}..a -> (a - k, b); move -> (a, b - 1); reach {ending}"
+        );
+        Rays::of(&rules(&text), &Budget::new()).unwrap().filter(Rays::is_open).map(|game| game.misere)
+    };
+    assert_eq!(misere(1, "a + b == 0 to win"), Some(false));
+    assert_eq!(misere(1, "a == 0 and b == 0 to lose"), Some(true));
+    assert_eq!(misere(1, "(a, b) == (0, 0) to lose; misere"), Some(false));
+    assert_eq!(misere(2, "a + b == 0 to lose"), None);
+    for ending in ["a + b <= 1 to win", "a == 0 to win", "a + b == 0 to draw", "a == 1 and b == 0 to lose"] {
+        assert_eq!(misere(1, ending), None, "{ending}");
+    }
+}
+
+#[test]
+fn the_items_of_a_list_are_fields() {
     let of =
-        |lines, length| Rays::of_rows(&rules(&format!("position h: list; {lines}")), length, &Budget::new());
+        |lines, length| Rays::of_lists(&rules(&format!("position h: list; {lines}")), length, &Budget::new());
     let nim = "move for i in 0..len(h) - 1, k in 1..h[i] -> updated(h, i, h[i] - k)";
     let rays = |text, length| of(text, length).unwrap().map(|game| game.rays.len());
     assert_eq!(rays(nim, 6), Some(6));

@@ -282,7 +282,7 @@ impl<'a> Worker<'a> {
     }
 }
 
-fn partners<C: Cell>(cells: &[C], heaps: Range<usize>) -> impl ExactSizeIterator<Item = Partner> + Clone {
+fn partners<C: Cell>(cells: &[C], heaps: Range<usize>) -> impl Iterator<Item = Partner> {
     heaps.clone().zip(&cells[heaps]).map(|(distance, cell)| Partner { distance, value: cell.value() })
 }
 

@@ -14,6 +14,7 @@ impl ValueSet {
         let pages = flags.as_chunks().0.as_chunks::<8>().0.iter();
         let mut pages: Vec<Page> = pages.map(|page| page.each_ref().map(crate::vector::pack)).collect();
         pages.truncate(pages.iter().rposition(|page| *page != Page::default()).map_or(0, |last| last + 1));
+        pages.shrink_to_fit();
         Self(pages)
     }
 

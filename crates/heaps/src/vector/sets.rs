@@ -138,7 +138,7 @@ impl Sets {
         if Self::suits_vectors(words, self.vectors) {
             self.mark_without(0, words, cells, first, lanes, partners);
         } else {
-            self.mark_singly(cells, first, lanes, partners.iter().copied());
+            self.mark_singly(cells, first, lanes, partners);
         }
     }
 
@@ -170,15 +170,9 @@ impl Sets {
 
     /// As [`Self::mark`], one option at a time, which costs the same however wide the sets are.
     #[inline(never)]
-    pub fn mark_singly<C: Cell>(
-        &mut self,
-        cells: &[C],
-        first: usize,
-        lanes: Range<usize>,
-        partners: impl ExactSizeIterator<Item = Partner> + Clone,
-    ) {
+    fn mark_singly<C: Cell>(&mut self, cells: &[C], first: usize, lanes: Range<usize>, partners: &[Partner]) {
         const LANES: usize = Sets::GROUP;
-        let left = |lane: usize, partner: Partner| &cells[first + lane - partner.distance..][..LANES];
+        let left = |lane: usize, partner: &Partner| &cells[first + lane - partner.distance..][..LANES];
         if partners.len() < 16 * self.words.len() || self.words.len() > FLAGS / 64 {
             for (lane, partner) in lanes.step_by(LANES).cartesian_product(partners) {
                 (lane..)
@@ -192,7 +186,7 @@ impl Sets {
         let flags: &mut [_; LANES] =
             self.flags.as_chunks_mut::<FLAGS_APART>().0.try_into().expect("just sized");
         for lane in lanes.step_by(LANES) {
-            for partner in partners.clone() {
+            for partner in partners {
                 for (flags, cell) in flags.iter_mut().zip(left(lane, partner)) {
                     flags[(cell.value() ^ partner.value) % FLAGS] = 1;
                 }

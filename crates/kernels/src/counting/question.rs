@@ -190,7 +190,7 @@ fn draw(
     let sum =
         if group.parts.is_empty() { Node::Builtin(Builtin::Parts, vec![]) } else { Node::Parts(group.parts) };
     let items = at(Node::Comprehension(Box::new(at(sum)), group.clauses));
-    Some((listed(items, constants), Draw::Tuple(1))).filter(|_| !is_alone)
+    (!is_alone).then(|| (listed(items, constants), Draw::Tuple(1)))
 }
 
 /// The pool of these items.

@@ -1,6 +1,7 @@
 //! Moving about in a box with a corner at 0, whose cells are numbered with the last field changing fastest.
 
 /// A vector that fits in the box.
+#[derive(PartialEq)]
 pub struct Jump {
     pub vector: Vec<usize>,
     /// How many cells back it leads.

@@ -50,11 +50,12 @@ impl RaysEngine {
             let fitting =
                 |region| Rows::new(&self.game, &region).filter(|rows| budget.claim(rows.bytes()).is_ok());
             let rows = answer!(Reply::from(roomy.into_iter().chain([needed]).find_map(fitting)));
-            if effort.puts_off(rows.time()) {
-                return Ok(Reply::Later(Some(rows.time())));
+            let time = rows.time(budget)?;
+            if effort.puts_off(time) {
+                return Ok(Reply::Later(Some(time)));
             }
             (self.losses, self.method) = (None, Self::BY_ROWS);
-            self.losses = Some(answer!(effort.attempt(budget, |budget| Ok(rows.run(budget)?))?));
+            self.losses = Some(rows.run(budget)?);
         }
         Ok(self.losses.as_ref().into())
     }
@@ -218,9 +219,9 @@ impl Engine for RaysEngine {
         let rules = self.rules.clone();
         let question = answer!(Reply::from(OverLosses::of(fold, &rules, budget)));
         let losses = answer!(self.losses(question.region.clone(), effort, budget)?);
-        match effort.attempt(budget, |budget| question.value(fold, losses, &rules, budget)) {
+        match question.value(fold, losses, &rules, budget) {
             Err(error) if error.is_input() => Ok(Reply::Declined),
-            reply => reply,
+            value => value.map(Reply::Answer),
         }
     }
 }

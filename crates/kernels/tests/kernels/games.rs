@@ -107,7 +107,7 @@ fn long_rows_have_their_losses_at_the_zeros() {
 }
 
 #[test]
-fn a_row_is_as_its_fields() {
+fn a_list_is_as_its_fields() {
     let (mut answered, budget) = (0, Budget::new());
     for mut rng in seeds(100) {
         let fields = shapes::rays(&mut rng, 2).replace("unordered", "");
@@ -135,6 +135,19 @@ fn a_row_is_as_its_fields() {
 }
 
 const QUEEN: &str = "for k in 1..max(a, b), (i, j) in [(1, 0), (0, 1), (1, 1)] -> (a - i * k, b - j * k)";
+
+#[test]
+fn parallel_rays_block_lines_together() {
+    let text = "position a, b\nmove for k in 1..a -> (a - k, b)\nmove for k in 1..b -> (a, b - k)\n\
+                move for k in 1..a, l in k - 1..k + 1 if l > 0 -> (a - k, b - l)";
+    assert!(agrees(text, &[25, 70]));
+    // The n-th loss is (a, a + 2n), where a is n √2 rounded down.
+    let (mut engine, n) = (bouton_kernels::engine(&parse(text)).unwrap(), 100_000_i64);
+    let a = (2 * n * n).isqrt();
+    let state = State::new(Value::tuple([a.into(), (a + 2 * n).into()]));
+    let reply = engine.value(Measure::Outcome, &state, Effort::Quick, &Budget::new());
+    assert_eq!(reply.unwrap(), Reply::Answer((-1).into()));
+}
 
 #[test]
 fn moves_that_reorder_the_fields() {

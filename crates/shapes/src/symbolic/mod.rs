@@ -15,7 +15,7 @@ use bouton_rules::{
 };
 
 use crate::linear::{Linear, Var};
-use crate::outline::is_row;
+use crate::outline::is_one_list;
 use crate::polyhedron::Polyhedron;
 
 /// The steps of work after which rules are taken to have no shape.
@@ -168,7 +168,7 @@ pub struct Interpreter<'a> {
     rules: &'a Rules,
     budget: &'a Budget,
     fuel: usize,
-    /// What each field stands for, or each item of the one field that is a row.
+    /// What each field stands for, or each item of the one field that is a list.
     pub fields: Vec<Linear>,
     /// A range with up to this many items is visited item by item.
     pub unroll: usize,
@@ -231,7 +231,7 @@ impl<'a> Interpreter<'a> {
     pub fn eval(&mut self, expr: &Expr, case: Case, locals: &[Symbol]) -> Option<Cases<Symbol>> {
         match &expr.node {
             Node::Local(slot) => return Some(vec![(case, locals[*slot].clone())]),
-            Node::Field(_) if is_row(self.rules) => {
+            Node::Field(_) if is_one_list(self.rules) => {
                 return Some(vec![(
                     case,
                     Symbol::List(self.fields.iter().cloned().map(Symbol::Number).collect()),

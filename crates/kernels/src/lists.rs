@@ -1,4 +1,4 @@
-//! The engine for positions that are one short list: the rows of each length may be a game of rays.
+//! The engine for positions that are one short list: the lists of each length may be a game of rays.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -12,24 +12,24 @@ use rustc_hash::FxHashMap;
 use crate::rays::RaysEngine;
 
 const LENGTHS: RangeInclusive<usize> = 2..=8;
-/// Rows with fewer points in their boxes than this are solved sooner than the rules are read.
+/// Lists with fewer points in their boxes than this are solved sooner than the rules are read.
 const MANY_POINTS: u64 = 1 << 12;
 
-pub struct RowsEngine {
+pub struct ListEngine {
     rules: Arc<Rules>,
     /// For the lengths at which the rules have been read.
     by_length: FxHashMap<usize, Option<RaysEngine>>,
-    /// Those in the boxes of all the rows that were asked about.
+    /// Those in the boxes of all the lists that were asked about.
     points: u64,
 }
 
-impl RowsEngine {
+impl ListEngine {
     pub fn new(rules: &Arc<Rules>) -> Self {
         Self { rules: rules.clone(), by_length: FxHashMap::default(), points: 0 }
     }
 }
 
-impl Engine for RowsEngine {
+impl Engine for ListEngine {
     fn method(&self) -> String {
         let engines = self.by_length.values().flatten();
         engines.map(Engine::method).min().unwrap_or_default()
@@ -49,7 +49,7 @@ impl Engine for RowsEngine {
         let extents = items.iter().map(|item| item.to_u64().unwrap_or(u64::MAX).saturating_add(1));
         self.points = self.points.saturating_add(extents.fold(1, u64::saturating_mul));
         if self.points >= MANY_POINTS && !self.by_length.contains_key(&items.len()) {
-            let game = Rays::of_rows(&self.rules, items.len(), budget)?;
+            let game = Rays::of_lists(&self.rules, items.len(), budget)?;
             self.by_length.insert(items.len(), game.map(|game| RaysEngine::new(&self.rules, game)));
         }
         let Some(Some(engine)) = self.by_length.get_mut(&items.len()) else { return Ok(Reply::Declined) };
