@@ -5,12 +5,15 @@ use std::sync::Arc;
 use bouton_rules::Rules;
 use bouton_solve::{Engine, Folder, MisereSums, Search};
 
+use super::items::Items;
+
 /// The last one never declines.
 pub fn engines(rules: &Arc<Rules>) -> Vec<Box<dyn Engine>> {
     let engines = [
         bouton_pick::engine(rules),
         bouton_kernels::engine(rules),
         MisereSums::engine(rules),
+        Items::engine(rules),
         bouton_numeric::engine(rules),
         bouton_boards::engine(rules),
         Some(Box::new(Search::new(rules))),

@@ -5,6 +5,7 @@
 //! be done. Last, the first engine that applies works for as long as the budget allows.
 //! At a position with a vast number the prover also gets a brief turn before all that.
 
+mod items;
 mod methods;
 mod options;
 mod questions;

@@ -2,6 +2,7 @@
 
 mod certificates;
 mod claims;
+mod items;
 mod large;
 mod plain;
 mod questions;
