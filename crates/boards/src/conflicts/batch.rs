@@ -2,7 +2,7 @@
 //!
 //! Everything is kept move by move: a move's *presence* has a bit for each option that it is in, and its colours
 //! are a vector. So a step along the conflicts, for all the options, is a few loads from a move's list.
-//! Where conflicts are dense, options are taken one at a time instead, and no two regions share a fingerprint by design.
+//! Where conflicts are dense, options are taken one at a time instead, and each gets a fingerprint of its own.
 
 use std::hash::BuildHasher;
 

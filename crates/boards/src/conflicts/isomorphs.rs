@@ -11,6 +11,9 @@ use super::lists::{Adjacency, SLOTS, listed};
 /// How often the search for a map may go back, for each move of the region.
 const RETREATS: usize = 8;
 
+/// Small sums of the first few, which sparse graphs use, seldom coincide.
+const TINTS: [u8; 16] = [211, 83, 1, 5, 19, 71, 151, 46, 233, 108, 187, 29, 138, 250, 97, 166];
+
 /// A colour for every move, laid out for vector code.
 type Colours<const W: usize> = [[u8; 64]; W];
 
@@ -69,10 +72,24 @@ impl<const W: usize> Isomorphs<W> {
         is_mapped
     }
 
+    /// A fingerprint that like regions share. Its cost does not depend on how dense the conflicts are.
+    #[inline(always)]
+    pub fn print(&self, graph: &Graph<W>, region: Bits<W>) -> u64 {
+        let room = &mut [[0; 64]; W];
+        let (members, mut print) = (listed(region, room), 0_u64);
+        let colours = self.colours(graph, region, members);
+        for own in members.iter().map(|&own| usize::from(own)) {
+            let marks =
+                u64::from(colours.as_flattened()[own]) << 16 | (graph.kills[own] & region).len() as u64;
+            let mixed = marks.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            print = print.wrapping_add(mixed ^ mixed >> 29);
+        }
+        print
+    }
+
     /// A move's colour is a sum over its killers, of a number that stands for how many moves each rules out.
     #[inline(always)]
     fn colours(&self, graph: &Graph<W>, region: Bits<W>, members: &[u16]) -> Colours<W> {
-        const TINTS: [u8; 8] = [211, 83, 1, 5, 19, 71, 151, 46];
         let mut colours = [[0_u8; 64]; W];
         for killer in members.iter().map(|&own| usize::from(own)) {
             let tint = TINTS[(graph.kills[killer] & region).len() % TINTS.len()];

@@ -111,6 +111,15 @@ struct Pieces<const W: usize> {
     rest: Bits<W>,
 }
 
+/// Where knowledge of a region goes.
+#[derive(Clone, Copy)]
+struct Filing<const W: usize> {
+    region: Bits<W>,
+    print: u64,
+    /// Where conflicts are dense, options are looked up by [`own_print`], so it goes there too.
+    own: Option<u64>,
+}
+
 struct Search<'a, 'b, const W: usize> {
     game: &'b Game<W>,
     prunes: bool,
@@ -157,26 +166,37 @@ impl<const W: usize> Search<'_, '_, W> {
         }
     }
 
-    /// What is known of a region. If its fingerprint is taken by an unlike region, it gets another.
+    /// What is known of a region, and where to file more.
     #[inline(always)]
-    fn recall(&mut self, region: Bits<W>, print: &mut u64) -> Knowledge {
-        let (knowledge, twin) = self.hearsay(region, *print);
+    fn recall(&mut self, region: Bits<W>, mut print: u64) -> (Knowledge, Filing<W>) {
+        let (Game { graph, lists, .. }, mut own) = (self.game, None);
+        if lists.is_dense {
+            let known = self.hearsay(region, print);
+            if known.0.value().is_some() && known.1 == region {
+                return (known.0, Filing { region, print, own });
+            }
+            own = Some(std::mem::replace(&mut print, self.workspace.isomorphs.print(graph, region)));
+        }
+        let (filing, (knowledge, twin)) = (Filing { region, print, own }, self.hearsay(region, print));
         if twin == region {
-            return knowledge;
+            return (knowledge, filing);
         }
-        if self.workspace.isomorphs.are_alike(&self.game.graph, &self.game.lists, region, twin) {
+        if self.workspace.isomorphs.are_alike(graph, lists, region, twin) {
             // The next to ask is most likely this very region, which then needs no map.
-            self.remember(region, *print, knowledge);
-            return knowledge;
+            self.remember(filing, knowledge);
+            return (knowledge, filing);
         }
-        *print = own_print(region);
-        let (knowledge, twin) = self.hearsay(region, *print);
-        if twin == region { knowledge } else { Knowledge::default() }
+        // The fingerprint is taken by an unlike region, and the two must not keep pushing each other out.
+        let filing = Filing { region, print: own_print(region), own: None };
+        let (knowledge, twin) = self.hearsay(region, filing.print);
+        (if twin == region { knowledge } else { Knowledge::default() }, filing)
     }
 
     #[inline(always)]
-    fn remember(&mut self, region: Bits<W>, print: u64, knowledge: Knowledge) {
-        self.classes.put_noted(&[print], &region.0, knowledge.0, work(region), self.member.budget);
+    fn remember(&mut self, Filing { region, print, own }: Filing<W>, knowledge: Knowledge) {
+        for print in [print].into_iter().chain(own) {
+            self.classes.put_noted(&[print], &region.0, knowledge.0, work(region), self.member.budget);
+        }
     }
 
     fn print(&mut self, region: Bits<W>) -> u64 {
@@ -199,21 +219,22 @@ impl<const W: usize> Search<'_, '_, W> {
             // Its move to nothing is there all along, so every value is one more than without it.
             1 + self.value_of_sum(region - Bits::only(trunk))?
         } else {
-            let mut print = self.print(region);
-            let known = vectorized(
+            let print = self.print(region);
+            let (known, filing) = vectorized(
                 #[inline(always)]
-                || self.recall(region, &mut print).value(),
+                || self.recall(region, print),
             );
-            known.map_or_else(|| self.least_excluded(region, print), Ok)?
+            known.value().map_or_else(|| self.least_excluded(filing), Ok)?
         };
         self.values.put(&open.0, value, work(open), self.member.budget);
         Ok(value)
     }
 
-    fn least_excluded(&mut self, region: Bits<W>, print: u64) -> Searched<u32> {
+    fn least_excluded(&mut self, filing: Filing<W>) -> Searched<u32> {
+        let region = filing.region;
         if self.prunes && region.len() > SMALL {
             for value in 0..Knowledge::VALUES {
-                if let Some(value) = self.settle(region, print, value)?.value() {
+                if let Some(value) = self.settle(region, filing.own.unwrap_or(filing.print), value)?.value() {
                     return Ok(value);
                 }
             }
@@ -233,7 +254,7 @@ impl<const W: usize> Search<'_, '_, W> {
             );
         }
         let value = (Bits::ALL - seen).first().unwrap_or(64 * W) as u32;
-        self.remember(region, print, Knowledge::exactly(value));
+        self.remember(filing, Knowledge::exactly(value));
         Ok(value)
     }
 
@@ -245,7 +266,7 @@ impl<const W: usize> Search<'_, '_, W> {
     }
 
     /// Enough knowledge of a region to say whether it has this value.
-    fn settle(&mut self, region: Bits<W>, mut print: u64, value: u32) -> Searched<Knowledge> {
+    fn settle(&mut self, region: Bits<W>, print: u64, value: u32) -> Searched<Knowledge> {
         vectorized(
             #[inline(always)]
             || {
@@ -255,7 +276,7 @@ impl<const W: usize> Search<'_, '_, W> {
                 {
                     return self.value_of_sum(region).map(Knowledge::exactly);
                 }
-                let mut knowledge = self.recall(region, &mut print);
+                let (mut knowledge, filing) = self.recall(region, print);
                 if knowledge.is(value).is_some() {
                     return Ok(knowledge);
                 }
@@ -266,25 +287,20 @@ impl<const W: usize> Search<'_, '_, W> {
                 self.order.truncate(first);
                 tried?;
                 if knowledge.is(value).is_none() {
-                    knowledge = self.at_most(region, print, value, knowledge)?;
+                    knowledge = self.at_most(filing, value, knowledge)?;
                 }
-                self.remember(region, print, knowledge);
+                self.remember(filing, knowledge);
                 Ok(knowledge)
             },
         )
     }
 
     /// The value of a region none of whose options has `value`: that, or a smaller one.
-    fn at_most(
-        &mut self,
-        region: Bits<W>,
-        print: u64,
-        value: u32,
-        mut known: Knowledge,
-    ) -> Searched<Knowledge> {
+    fn at_most(&mut self, filing: Filing<W>, value: u32, mut known: Knowledge) -> Searched<Knowledge> {
+        let (region, print) = (filing.region, filing.own.unwrap_or(filing.print));
         for smaller in 0..value {
             if known.is(smaller).is_none() {
-                self.remember(region, print, known);
+                self.remember(filing, known);
                 let learnt = self.descend(None, |this| this.settle(region, print, smaller))?;
                 if learnt.value().is_some() {
                     return Ok(learnt);
