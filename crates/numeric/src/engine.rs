@@ -62,6 +62,13 @@ impl Numeric {
             _ => None,
         }
     }
+
+    /// The coordinates of a state that can be solved whole.
+    fn coordinates(&self, state: &State) -> Option<Vec<i64>> {
+        let (parts, fields) = (state.position.parts().len(), self.rules.fields.len());
+        let is_whole = parts == 1 || (parts > 1 && !self.splits && parts * fields <= MOST_FIELDS_IN_A_SUM);
+        Game::coordinates(state).filter(|_| is_whole)
+    }
 }
 
 /// The verdict, unless the work is put off.
@@ -94,14 +101,10 @@ impl Engine for Numeric {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Int>> {
-        let (parts, fields) = (state.position.parts().len(), self.rules.fields.len());
-        let is_whole = parts == 1 || (parts > 1 && !self.splits && parts * fields <= MOST_FIELDS_IN_A_SUM);
-        let (Some(source), Some(coordinates), true) =
-            (self.source(measure), Game::coordinates(state), is_whole)
-        else {
+        let Some((source, coordinates)) = self.source(measure).zip(self.coordinates(state)) else {
             return Ok(Reply::Declined);
         };
-        let solution = self.solutions.of(source, parts);
+        let solution = self.solutions.of(source, state.position.parts().len());
         if solution.get(&coordinates).is_none() {
             let mut settled = None;
             let mut rival = |_, turn: Duration, budget: &Budget| {
@@ -131,6 +134,17 @@ impl Engine for Numeric {
         }
         let value = solution.get(&coordinates).flatten();
         Ok(value.map(|value| if source == measure { value } else { 2 * value.signum() - 1 }.into()).into())
+    }
+
+    fn depth_unless_drawn(&mut self, state: &State, budget: &Budget) -> Result<Option<Int>> {
+        let Some(coordinates) = self.source(Measure::Depth).and(self.coordinates(state)) else {
+            return Ok(None);
+        };
+        let solution = self.solutions.of(Measure::Depth, state.position.parts().len());
+        if solution.get(&coordinates).is_none() {
+            solve(solution, &point(&coordinates), Effort::Quick, &mut |_, _, _| true, budget)?;
+        }
+        Ok(solution.get(&coordinates).flatten().map(Int::from))
     }
 
     fn census(&mut self, start: &State, budget: &Budget) -> Result<Option<Census>> {

@@ -1,6 +1,7 @@
 //! Boxes of coordinates, and the code that reads and writes a [`Table`] of one.
 
 use bouton_solve::{Cells, Region, Table};
+use itertools::Itertools;
 
 use crate::machine::{Array, Builder, Interval, Label, Op, Reg, Test, Width, address};
 
@@ -69,6 +70,16 @@ pub struct Grid {
     address: i64,
     /// `None` for outcomes, whose cells hold the lead plus 2.
     width: Option<Width>,
+    holds_depths: bool,
+}
+
+/// A grid as code sees it from one point. Cells are numbered from that point's own, so that a move by a fixed
+/// step reads at a fixed offset.
+pub struct View<'g> {
+    pub grid: &'g Grid,
+    centre: Vec<Reg>,
+    /// The address of the point's cell, or for outcomes its number in the grid.
+    origin: Reg,
 }
 
 impl Grid {
@@ -78,13 +89,14 @@ impl Grid {
             Cells::U8(cells) => (address(cells.as_ptr()), Some(Width::U8)),
             Cells::U16(cells) => (address(cells.as_ptr()), Some(Width::U16)),
             Cells::U32(cells) => (address(cells.as_ptr()), Some(Width::U32)),
-            Cells::I16(cells) => (address(cells.as_ptr()), Some(Width::I16)),
-            Cells::I32(cells) => (address(cells.as_ptr()), Some(Width::I32)),
+            Cells::I16(cells) | Cells::Depths16(cells) => (address(cells.as_ptr()), Some(Width::I16)),
+            Cells::I32(cells) | Cells::Depths32(cells) => (address(cells.as_ptr()), Some(Width::I32)),
             Cells::I64(cells) => (address(cells.as_ptr()), Some(Width::I64)),
         };
         let bounds = bounds_of(&table.region);
         let strides = (1..=bounds.len()).map(|later| volume(&bounds[later..]) as i64).collect();
-        Self { bounds, strides, address, width }
+        let holds_depths = matches!(table.cells, Cells::Depths16(_) | Cells::Depths32(_));
+        Self { bounds, strides, address, width, holds_depths }
     }
 
     pub fn size(&self) -> usize {
@@ -100,16 +112,25 @@ impl Grid {
         })
     }
 
-    /// The number of the cell with these coordinates. Jumps if there is none.
-    pub fn index(&self, code: &mut Builder, coordinates: &[Reg], outside: Label) -> Reg {
+    pub fn branch_if_outside(&self, code: &mut Builder, coordinates: &[Reg], outside: Label) {
         coordinates
             .iter()
             .zip(&self.bounds)
             .for_each(|(&value, bounds)| code.branch_outside(value, *bounds, outside));
+    }
+
+    /// The number of the cell with these coordinates. Jumps if there is none.
+    pub fn index(&self, code: &mut Builder, coordinates: &[Reg], outside: Label) -> Reg {
+        self.branch_if_outside(code, coordinates, outside);
+        let index = self.number(code, coordinates);
+        code.bounded(index, Interval::new(0, self.size() as i64 - 1))
+    }
+
+    /// The number that the cell would have, if the table went on in all directions.
+    fn number(&self, code: &mut Builder, coordinates: &[Reg]) -> Reg {
         let corner =
             self.bounds.iter().zip(&self.strides).map(|(bounds, stride)| bounds.low.wrapping_mul(*stride));
-        let index = self.offset(code, coordinates, corner.fold(0, i64::wrapping_sub));
-        code.bounded(index, Interval::new(0, self.size() as i64 - 1))
+        self.offset(code, coordinates, corner.fold(0, i64::wrapping_sub))
     }
 
     /// `start` plus how many cells apart two points lie that differ by `steps`.
@@ -124,8 +145,26 @@ impl Grid {
         })
     }
 
-    pub fn array(&self, code: &mut Builder) -> Array {
-        Array { address: code.constant(self.address), width: self.width.unwrap_or(Width::I64) }
+    /// How many cells on from one point another lies.
+    pub fn distance(&self, code: &mut Builder, from: &[Reg], to: &[Reg]) -> Reg {
+        let mut steps = to.to_vec();
+        for side in (0..to.len()).sorted_by_key(|&side| to[side].max(from[side])) {
+            steps[side] = match code.difference(to[side], from[side]) {
+                Some(step) => code.constant(step),
+                None => code.op(to[side], Op::Subtract, from[side]),
+            };
+        }
+        self.offset(code, &steps, 0)
+    }
+
+    /// The point may lie outside the grid.
+    pub fn seen_from(&self, code: &mut Builder, centre: &[Reg]) -> View<'_> {
+        let mut origin = self.number(code, centre);
+        if let Some(width) = self.width {
+            let bytes = code.op(origin, Op::Multiply, width.bytes() as i64);
+            origin = code.op(bytes, Op::Add, self.address);
+        }
+        View { grid: self, centre: centre.to_vec(), origin }
     }
 
     /// What a blank cell holds.
@@ -133,27 +172,22 @@ impl Grid {
         self.width.map_or(0, |width| Interval::of_width(width).high)
     }
 
-    pub fn cell(&self, code: &mut Builder, index: Reg) -> Reg {
-        let array = self.array(code);
-        if self.width.is_some() {
-            return code.load(array, index, Interval::ALL);
-        }
-        let (word, bit) = (code.op(index, Op::ShiftRight, 5), code.op(index, Op::Add, index));
-        let word = code.load(array, word, Interval::ALL);
-        let shifted = code.op(word, Op::ShiftRight, bit);
-        code.op(shifted, Op::And, 3)
+    /// The words of a table of outcomes.
+    pub fn words(&self, code: &mut Builder) -> Array {
+        Array { address: code.constant(self.address), width: Width::I64 }
     }
 
-    /// Fills a blank cell.
-    pub fn fill(&self, code: &mut Builder, index: Reg, cell: Reg) {
-        let array = self.array(code);
-        if self.width.is_some() {
-            return code.store(array, index, cell);
+    /// What the cell with this number holds.
+    pub fn cell(&self, code: &mut Builder, index: Reg) -> Reg {
+        if let Some(width) = self.width {
+            let address = code.constant(self.address);
+            return code.load(Array { address, width }, index, Interval::ALL);
         }
-        let (place, bit) = (code.op(index, Op::ShiftRight, 5), code.op(index, Op::Add, index));
-        let (word, shifted) = (code.load(array, place, Interval::ALL), code.op(cell, Op::ShiftLeft, bit));
-        let word = code.op(word, Op::Or, shifted);
-        code.store(array, place, word);
+        let (words, word, bit) =
+            (self.words(code), code.op(index, Op::ShiftRight, 5), code.op(index, Op::Add, index));
+        let word = code.load(words, word, Interval::ALL);
+        let shifted = code.op(word, Op::ShiftRight, bit);
+        code.op(shifted, Op::And, 3)
     }
 
     /// The value at these coordinates, an outcome as its lead. Jumps if the table has none.
@@ -161,6 +195,54 @@ impl Grid {
         let index = self.index(code, coordinates, absent);
         let cell = self.cell(code, index);
         code.branch(cell, Test::Equal, self.blank(), absent);
+        if self.holds_depths {
+            code.branch(cell, Test::Equal, 0, absent);
+            let flipped = code.op(cell, Op::Xor, -1);
+            let larger = code.op(cell, Op::Max, flipped);
+            return code.op(larger, Op::Subtract, 1);
+        }
         code.op(cell, Op::Subtract, if self.width.is_some() { 0 } else { 2 })
+    }
+}
+
+impl View<'_> {
+    /// The place of the cell with these coordinates. Jumps if there is none.
+    pub fn place(&self, code: &mut Builder, coordinates: &[Reg], outside: Label) -> Reg {
+        self.grid.branch_if_outside(code, coordinates, outside);
+        self.grid.distance(code, &self.centre, coordinates)
+    }
+
+    /// The number in a grid of outcomes of the cell at a place.
+    pub fn index(&self, code: &mut Builder, place: Reg) -> Reg {
+        code.op(self.origin, Op::Add, place)
+    }
+
+    /// A number that only the cell at this place has, from wherever it is seen. It is positive.
+    pub fn identity(&self, code: &mut Builder, place: Reg) -> Reg {
+        let bytes = self.grid.width.map_or(1, |width| width.bytes() as i64);
+        let origin = code.op(self.origin, Op::Halve, i64::from(bytes.ilog2()));
+        let number = code.op(origin, Op::Add, place);
+        code.op(number, Op::Add, 1)
+    }
+
+    pub fn cell(&self, code: &mut Builder, place: Reg) -> Reg {
+        match self.grid.width {
+            Some(width) => code.load(Array { address: self.origin, width }, place, Interval::ALL),
+            None => {
+                let index = self.index(code, place);
+                self.grid.cell(code, index)
+            }
+        }
+    }
+
+    /// Fills the point's own cell, which is in the grid and blank.
+    pub fn fill(&self, code: &mut Builder, cell: Reg) {
+        if let Some(width) = self.grid.width {
+            return code.store(Array { address: self.origin, width }, 0, cell);
+        }
+        let (words, index) = (self.grid.words(code), self.origin);
+        let (word, bit) = (code.op(index, Op::ShiftRight, 5), code.op(index, Op::Add, index));
+        let shifted = code.op(cell, Op::ShiftLeft, bit);
+        code.set_bits(words, word, shifted);
     }
 }

@@ -162,6 +162,12 @@ pub trait Engine: Send {
         budget: &Budget,
     ) -> Result<Reply<Int>>;
 
+    /// The depth of a state whose outcome is not known yet, if a quick effort shows that it has one. Worth
+    /// answering only if the depth comes without the outcome being found first.
+    fn depth_unless_drawn(&mut self, _state: &State, _budget: &Budget) -> Result<Option<Int>> {
+        Ok(None)
+    }
+
     /// A table that covers at least `region`, in a game whose fields are numbers.
     fn table(
         &mut self,

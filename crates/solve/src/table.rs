@@ -85,6 +85,9 @@ pub enum Cells {
     I16(Vec<i16>),
     I32(Vec<i32>),
     I64(Vec<i64>),
+    /// Depths with their outcomes: `d + 1` loses in `d` moves, `-d - 2` wins in `d` moves, and 0 draws.
+    Depths16(Vec<i16>),
+    Depths32(Vec<i32>),
 }
 
 impl Cells {
@@ -102,59 +105,15 @@ impl Cells {
             Self::I16(cells) => unless(cells[index], i16::MAX),
             Self::I32(cells) => unless(cells[index], i32::MAX),
             Self::I64(cells) => unless(cells[index], i64::MAX),
+            Self::Depths16(cells) => unless(cells[index], i16::MAX).and_then(Self::depth),
+            Self::Depths32(cells) => unless(cells[index], i32::MAX).and_then(Self::depth),
         }
     }
 
-    /// The values of the cells from `start` on, with `i64::MAX` for a blank.
-    pub fn read(&self, start: usize, values: &mut [i64]) {
-        fn widen<T: Copy + PartialEq + Into<i64>>(cells: &[T], blank: T, values: &mut [i64]) {
-            values
-                .iter_mut()
-                .zip(cells)
-                .for_each(|(value, &cell)| *value = if cell == blank { i64::MAX } else { cell.into() });
-        }
-        match self {
-            Self::U8(cells) => widen(&cells[start..], u8::MAX, values),
-            Self::U16(cells) => widen(&cells[start..], u16::MAX, values),
-            Self::U32(cells) => widen(&cells[start..], u32::MAX, values),
-            Self::I16(cells) => widen(&cells[start..], i16::MAX, values),
-            Self::I32(cells) => widen(&cells[start..], i32::MAX, values),
-            _ => {
-                (start..).zip(values).for_each(|(index, value)| *value = self.get(index).unwrap_or(i64::MAX))
-            }
-        }
-    }
-
-    /// Fills the blank cells from `start` on with values as [`Self::read`] gives them.
-    pub fn write(&mut self, start: usize, values: &[i64]) {
-        fn narrow<T: Copy + TryFrom<i64>>(cells: &mut [T], blank: T, values: &[i64]) {
-            cells.iter_mut().zip(values).for_each(|(cell, &value)| *cell = value.try_into().unwrap_or(blank));
-        }
-        match self {
-            Self::U8(cells) => narrow(&mut cells[start..], u8::MAX, values),
-            Self::U16(cells) => narrow(&mut cells[start..], u16::MAX, values),
-            Self::U32(cells) => narrow(&mut cells[start..], u32::MAX, values),
-            Self::I16(cells) => narrow(&mut cells[start..], i16::MAX, values),
-            Self::I32(cells) => narrow(&mut cells[start..], i32::MAX, values),
-            _ => (start..)
-                .zip(values)
-                .filter(|(_, value)| **value != i64::MAX)
-                .for_each(|(index, &value)| self.fill(index, value)),
-        }
-    }
-
-    /// Fills a blank cell with a value that fits it, an outcome as its lead.
+    /// The depth that a cell of depths stands for. A draw has none.
     #[inline]
-    pub fn fill(&mut self, index: usize, value: i64) {
-        match self {
-            Self::Outcomes(words) => words[index / 32] |= ((value + 2) as u64) << (index % 32 * 2),
-            Self::U8(cells) => cells[index] = value as u8,
-            Self::U16(cells) => cells[index] = value as u16,
-            Self::U32(cells) => cells[index] = value as u32,
-            Self::I16(cells) => cells[index] = value as i16,
-            Self::I32(cells) => cells[index] = value as i32,
-            Self::I64(cells) => cells[index] = value,
-        }
+    pub fn depth(cell: i64) -> Option<i64> {
+        (cell != 0).then(|| cell.max(!cell) - 1)
     }
 }
 

@@ -226,8 +226,15 @@ impl Solver for Planner {
         if measure == Measure::Outcome && self.scoring {
             return self.value(Measure::Score, state, budget).map(|lead| Outcome::of_lead(&lead).lead());
         }
-        if measure == Measure::Depth && self.outcome(state, budget)? == Outcome::Draws {
-            return Err(Error::input(format!("{} is a draw, so it has no depth", state.position.brief())));
+        if measure == Measure::Depth {
+            let request: Request<Int> =
+                &|engine, _, budget| engine.depth_unless_drawn(state, budget).map(Reply::from);
+            if let Reply::Answer(depth) = self.first_reply(request, Effort::Quick, budget)? {
+                self.basis = Basis::Computed;
+                return Ok(depth);
+            } else if self.outcome(state, budget)? == Outcome::Draws {
+                return Err(Error::input(format!("{} is a draw, so it has no depth", state.position.brief())));
+            }
         }
         let request: Request<Int> = &|engine, effort, budget| engine.value(measure, state, effort, budget);
         // No table reaches so far, and where there is a theorem it is mostly found sooner than a search gives up.

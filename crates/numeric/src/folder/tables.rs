@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{Result, Rules};
-use bouton_solve::{Effort, Measure, Reply, Solver};
+use bouton_solve::{Effort, Reply, Solver};
 
 use super::MOST_ITEMS;
 use crate::grid::{bounds_of, covers, grown, include, point, region_of, volume};
@@ -111,14 +111,9 @@ impl<'t> Tables<'t> {
             return Ok(false);
         }
         let state = Game::state(self.rules, coordinates);
-        let mut value = || -> Result<Option<i64>> {
-            let is_draw =
-                measure == Measure::Depth && self.solver.value(Measure::Outcome, &state, budget)?.is_zero();
-            Ok(if is_draw { None } else { self.solver.value(measure, &state, budget)?.to_i64() })
-        };
-        match value() {
+        match self.solver.value(measure, &state, budget) {
             Err(error) if error.is_input() => denied(budget),
-            answer => Ok(answer?.map(|answer| words[0] = answer).is_some()),
+            answer => Ok(answer?.to_i64().map(|answer| words[0] = answer).is_some()),
         }
     }
 }

@@ -60,12 +60,12 @@ impl Lowering<'_> {
         }
         let (a, b) = self.comparable(left, right.clone())?;
         let condition = match relation {
-            Relation::Equal => Condition(a, Test::Equal, b),
+            Relation::Equal => self.code.equality(a, b),
             Relation::Less => Condition(a, Test::Less, b),
             Relation::AtMost => Condition(a, Test::AtMost, b),
             Relation::Greater => Condition(b, Test::Less, a),
             Relation::AtLeast => Condition(b, Test::AtMost, a),
-            _ => Condition(a, Test::NotEqual, b),
+            _ => self.code.equality(a, b).is(false),
         };
         Ok((condition, right))
     }

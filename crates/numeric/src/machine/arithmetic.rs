@@ -43,14 +43,17 @@ impl Builder {
             (bounds.low, exact) = (bounds.low.max(0), true);
         }
         match (self.known(a), op, self.known(b)) {
+            (Some(_), Op::Add | Op::Multiply, None) => return self.binary(b, op, a, checked),
             (Some(a), _, Some(b)) if exact || !checked => return self.constant(op.apply(a, b)),
             (_, Op::Add | Op::Subtract | Op::Or | Op::Xor, Some(0))
             | (_, Op::Multiply | Op::Quotient, Some(1)) => {
                 return a;
             }
-            (Some(0), Op::Add | Op::Or | Op::Xor, _) | (Some(1), Op::Multiply, _) => return b,
+            (Some(0), Op::Or | Op::Xor, _) => return b,
             _ => {}
         }
+        // What a branch has shown to be a constant need not stay in a register.
+        let [a, b] = [a, b].map(|reg| self.known(reg).map_or(reg, |value| self.constant(value)));
         let origin = Some((op, a, b));
         if exact || checked {
             let reg = self.register(bounds);
@@ -99,6 +102,21 @@ impl Builder {
                 Instruction::Select(reg, condition, yes, no)
             }),
         }
+    }
+
+    /// The condition that two numbers are equal.
+    pub fn equality(&mut self, a: Reg, b: Reg) -> Condition {
+        // Multiplying by the inverse of an odd number takes its multiples to their quotients, and so the other
+        // numbers elsewhere.
+        if let (Some((Op::Remainder, n, divisor)), Some(0)) =
+            (self.definitions[a.0 as usize].origin, self.known(b))
+            && let Some(divisor @ 3..) = self.known(divisor).filter(|divisor| divisor % 2 == 1)
+        {
+            let newton = |x: i64, _| x.wrapping_mul(2_i64.wrapping_sub(divisor.wrapping_mul(x)));
+            let quotient = self.op(n, Op::Multiply, (0..5).fold(divisor, newton));
+            return self.condition(quotient, Test::Within, i64::MAX / divisor + 1);
+        }
+        Condition(a, Test::Equal, b)
     }
 
     /// 1 if the test holds, else 0.

@@ -316,6 +316,12 @@ impl Builder {
         self.emit(Instruction::Store { array, index, value });
     }
 
+    pub fn set_bits(&mut self, array: Array, index: impl Operand, bits: Reg) {
+        let before = self.load(array, index, Interval::ALL);
+        let after = self.op(before, Op::Or, bits);
+        self.store(array, index, after);
+    }
+
     /// An array of zeros that lasts between runs.
     pub fn scratch(&mut self, width: Width, length: usize) -> Array {
         let address = self.register(Interval::ALL);

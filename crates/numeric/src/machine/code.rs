@@ -24,6 +24,8 @@ pub enum Op {
     Remainder,
     Min,
     Max,
+    /// With the negative numbers, in their order, after all the others.
+    UnsignedMin,
     And,
     Or,
     Xor,
@@ -45,6 +47,7 @@ impl Op {
             Self::Remainder => a.checked_rem(b).unwrap_or(0),
             Self::Min => a.min(b),
             Self::Max => a.max(b),
+            Self::UnsignedMin => (a as u64).min(b as u64) as i64,
             Self::And => a & b,
             Self::Or => a | b,
             Self::Xor => a ^ b,

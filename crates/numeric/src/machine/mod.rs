@@ -57,14 +57,6 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// The back end for a program whose body will run about so many times, and must not be started again.
-    pub(crate) fn for_one_run(self, times: f64) -> Self {
-        match self.for_many_runs(times) {
-            Self::Adaptive => Self::Interpreted,
-            chosen => chosen,
-        }
-    }
-
     /// The back end for a program whose body will run at least so many times.
     pub(crate) fn for_many_runs(self, times: f64) -> Self {
         if self == Self::Adaptive && times > 8.0 * COMPILING_COST as f64 { Self::Compiled } else { self }

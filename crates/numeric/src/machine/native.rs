@@ -218,14 +218,19 @@ impl<'a, 'b> Translation<'a, 'b> {
         self.code.ins().icmp(code, a, b)
     }
 
-    fn element(&mut self, array: Array, index: Reg) -> Value {
-        let (start, index) = (self.get(array.address), self.get(index));
-        if array.width == Width::U8 {
-            return self.code.ins().iadd(start, index);
+    /// An element's address, as a value and an offset from it.
+    fn element(&mut self, array: Array, index: Reg) -> (Value, i32) {
+        let (start, bytes) = (self.get(array.address), array.width.bytes() as i64);
+        let offset = self.constants[index.0 as usize].and_then(|index| index.checked_mul(bytes));
+        if let Some(offset) = offset.and_then(|offset| offset.try_into().ok()) {
+            return (start, offset);
         }
-        let shift = self.code.ins().iconst(I64, i64::from(array.width.bytes().ilog2()));
-        let offset = self.code.ins().ishl(index, shift);
-        self.code.ins().iadd(start, offset)
+        let mut offset = self.get(index);
+        if bytes > 1 {
+            let shift = self.code.ins().iconst(I64, i64::from(bytes.ilog2()));
+            offset = self.code.ins().ishl(offset, shift);
+        }
+        (self.code.ins().iadd(start, offset), 0)
     }
 
     /// The host's reply, which is not [`STOPPED`].
@@ -277,6 +282,10 @@ impl<'a, 'b> Translation<'a, 'b> {
     fn binary(&mut self, op: Op, a: Reg, b: Reg) -> Value {
         let (constant, a, b) = (self.constants[b.0 as usize], self.get(a), self.get(b));
         match (op, constant) {
+            (Op::Multiply, Some(factor @ 1..)) if factor.count_ones() == 1 => {
+                let shift = self.code.ins().iconst(I64, i64::from(factor.ilog2()));
+                return self.code.ins().ishl(a, shift);
+            }
             (Op::Quotient, Some(divisor @ 1..)) => return self.quotient(a, divisor as u64),
             (Op::Remainder, Some(divisor @ 1..)) => {
                 let quotient = self.quotient(a, divisor as u64);
@@ -294,6 +303,7 @@ impl<'a, 'b> Translation<'a, 'b> {
             Op::Remainder => ins.urem(a, b),
             Op::Min => ins.smin(a, b),
             Op::Max => ins.smax(a, b),
+            Op::UnsignedMin => ins.umin(a, b),
             Op::And => ins.band(a, b),
             Op::Or => ins.bor(a, b),
             Op::Xor => ins.bxor(a, b),
@@ -327,6 +337,12 @@ impl<'a, 'b> Translation<'a, 'b> {
                 let root = self.code.ins().sqrt(real);
                 (to, self.code.ins().fcvt_to_sint_sat(I64, root))
             }
+            Instruction::Select(to, condition, yes, no)
+                if [yes, no].map(|reg| self.constants[reg.0 as usize]) == [Some(1), Some(0)] =>
+            {
+                let holds = self.compare(condition);
+                (to, self.code.ins().uextend(I64, holds))
+            }
             Instruction::Select(to, condition, yes, no) => {
                 let (holds, yes, no) = (self.compare(condition), self.get(yes), self.get(no));
                 (to, self.code.ins().select(holds, yes, no))
@@ -337,13 +353,17 @@ impl<'a, 'b> Translation<'a, 'b> {
                 (to, call(self.code, convention, address(function as *const ()), &arguments))
             }
             Instruction::Load(to, array, index) => {
-                let at = self.element(array, index);
-                let value = self.code.ins().load(element_type(array.width), MemFlagsData::trusted(), at, 0);
-                match array.width {
-                    Width::I64 => (to, value),
-                    Width::I16 | Width::I32 => (to, self.code.ins().sextend(I64, value)),
-                    _ => (to, self.code.ins().uextend(I64, value)),
-                }
+                let ((at, offset), flags) = (self.element(array, index), MemFlagsData::trusted());
+                let ins = self.code.ins();
+                let value = match array.width {
+                    Width::U8 => ins.uload8(I64, flags, at, offset),
+                    Width::U16 => ins.uload16(I64, flags, at, offset),
+                    Width::U32 => ins.uload32(flags, at, offset),
+                    Width::I16 => ins.sload16(I64, flags, at, offset),
+                    Width::I32 => ins.sload32(flags, at, offset),
+                    Width::I64 => ins.load(I64, flags, at, offset),
+                };
+                (to, value)
             }
             effect => return self.effect(effect),
         };
@@ -353,11 +373,11 @@ impl<'a, 'b> Translation<'a, 'b> {
     fn effect(&mut self, instruction: Instruction) {
         match instruction {
             Instruction::Store { array, index, value } => {
-                let (at, mut value) = (self.element(array, index), self.get(value));
+                let ((at, offset), mut value) = (self.element(array, index), self.get(value));
                 if array.width != Width::I64 {
                     value = self.code.ins().ireduce(element_type(array.width), value);
                 }
-                self.code.ins().store(MemFlagsData::trusted(), value, at, 0);
+                self.code.ins().store(MemFlagsData::trusted(), value, at, offset);
             }
             Instruction::Jump(label) => drop(self.code.ins().jump(self.blocks[label.0 as usize], &[])),
             Instruction::Branch(condition, label) => {

@@ -2,9 +2,8 @@
 
 use bouton_budget::Budget;
 use bouton_rules::Result;
-use bouton_solve::Measure;
 
-use super::graph::{Graph, Sources};
+use super::graph::{Graph, MOST_MOVES};
 use super::known::Known;
 use super::options::{Listed, Options};
 use super::states::StateSet;
@@ -16,14 +15,16 @@ pub struct Exploration {
     pub states: StateSet,
     /// The code of each node that has been looked at, if it needs no moves.
     given: Vec<Option<i64>>,
-    moves: Vec<(u32, u32)>,
+    /// How many moves each of those has, and their targets.
+    counts: Vec<u32>,
+    moves: Vec<u32>,
 }
 
 impl Exploration {
     pub fn new(root: &[i64], budget: &Budget) -> Result<Self> {
         let mut states = StateSet::new(root.len());
         states.number(root, budget)?;
-        Ok(Self { states, given: Vec::new(), moves: Vec::new() })
+        Ok(Self { states, given: Vec::new(), counts: Vec::new(), moves: Vec::new() })
     }
 
     pub fn is_complete(&self) -> bool {
@@ -47,13 +48,10 @@ impl Exploration {
             let listed = options.list(&state, budget, |option| {
                 let target = self.states.number(option, budget)?;
                 if self.moves.len() == self.moves.capacity() {
-                    budget.claim(if self.moves.len() < 1 << 29 {
-                        16 * self.moves.len()
-                    } else {
-                        usize::MAX
-                    })?;
+                    let moves = self.moves.len();
+                    budget.claim(if 2 * moves < MOST_MOVES { 8 * moves } else { usize::MAX })?;
                 }
-                self.moves.push((source as u32, target));
+                self.moves.push(target);
                 Ok(true)
             })?;
             let lead = match listed {
@@ -64,29 +62,23 @@ impl Exploration {
             code = lead.map(|lead| known.form.ended(lead));
         }
         self.given.push(code);
+        self.counts.push((self.moves.len() - before) as u32);
         Ok(true)
     }
 
-    /// The code of every node.
-    pub fn solve(&self, measure: Measure, budget: &Budget) -> Result<Vec<i64>> {
-        let nodes = self.given.len();
-        budget.claim(16 * nodes)?;
-        let (mut open, mut counts, mut meter) = (vec![0; nodes], vec![0; nodes + 1], budget.meter());
-        for &(source, target) in &self.moves {
+    /// Makes every state known. The cells may be widened.
+    pub fn solve(&self, known: &mut Known, budget: &Budget) -> Result<()> {
+        budget.claim(4 * self.counts.len())?;
+        let (mut graph, mut meter) = (Graph::new(self.counts.clone(), &self.moves, budget)?, budget.meter());
+        graph.solve(known.form, |node| self.given[node], budget)?;
+        known.widen_for(known.form.settled(1, graph.deepest), budget)?;
+        let given = self.given.iter().enumerate().filter_map(|(node, code)| Some((node, (*code)?)));
+        for (node, code) in given.chain(graph.codes(known.form)) {
             meter.spend(1)?;
-            open[source as usize] += 1;
-            counts[target as usize] += 1;
+            if let Some(state) = self.states.get(node).filter(|state| known.get(state).is_none()) {
+                known.insert(state, code, budget)?;
+            }
         }
-        let (mut starts, mut sources) = Sources::with_room(counts, budget)?;
-        for &(source, target) in &self.moves {
-            meter.spend(1)?;
-            starts[target as usize] -= 1;
-            sources[starts[target as usize] as usize] = source;
-        }
-        let mut graph = Graph { sources: Sources::Listed { starts, sources }, open };
-        graph.solve(measure, |node| self.given[node], budget)?;
-        let mut codes: Vec<i64> = self.given.iter().map(|code| code.unwrap_or_default()).collect();
-        graph.codes(measure).for_each(|(node, code)| codes[node] = code);
-        Ok(codes)
+        Ok(())
     }
 }

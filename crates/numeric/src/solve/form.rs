@@ -3,13 +3,14 @@
 //! | measure | code |
 //! | --- | --- |
 //! | outcome | 1 loses, 2 draws, 3 wins |
-//! | depth | 0 draws, `2d + 1` loses in `d` moves, `2d + 2` wins in `d` moves |
+//! | depth | `d + 1` loses in `d` moves, 0 draws, `-d - 2` wins in `d` moves |
 //! | Grundy value, score | the value |
 
 use bouton_budget::Budget;
 use bouton_rules::Result;
 use bouton_solve::{Cells, Measure, Table};
 
+use super::cells::{filled, zeros};
 use crate::grid::{region_of, volume};
 use crate::machine::{Interval, Width};
 
@@ -35,17 +36,15 @@ impl Form {
         match measure {
             Measure::Outcome => Self { measure, codes: Interval::new(LOSES, WINS), width: None },
             Measure::Grundy => Self { measure, codes: Interval::new(0, ONE_WORD), width: Some(Width::U8) },
-            Measure::Depth => Self::filling(measure, Width::U8),
-            Measure::Score => Self::filling(measure, Width::I16),
+            Measure::Depth | Measure::Score => Self::filling(measure, Width::I16),
         }
     }
 
     fn filling(measure: Measure, width: Width) -> Self {
         let Interval { low, high } = Interval::of_width(width);
         let codes = match measure {
-            Measure::Score => Interval::new(low + 1, high - 1),
             Measure::Grundy => Interval::new(0, MOST_NIMBER.min(high - 1)),
-            _ => Interval::new(0, high - 1),
+            _ => Interval::new(low + 1, high - 1),
         };
         Self { measure, codes, width: Some(width) }
     }
@@ -56,28 +55,48 @@ impl Form {
             Width::U8 => Width::U16,
             Width::U16 => Width::U32,
             Width::I16 => Width::I32,
-            Width::I32 => Width::I64,
-            Width::U32 | Width::I64 => return None,
+            Width::I32 if self.measure == Measure::Score => Width::I64,
+            _ => return None,
         };
         Some(Self::filling(self.measure, width))
     }
 
-    /// What is added to a table's value to give its code.
-    pub fn offset(self) -> i64 {
-        if self.measure == Measure::Outcome { DRAWS } else { 0 }
+    #[inline]
+    pub fn fitting(self, code: i64) -> i64 {
+        assert!(self.codes.contains(code), "compiled code relies on every code fitting the form");
+        code
     }
 
     /// The value that a code stands for. A draw has no depth.
     pub fn value(self, code: i64) -> Option<i64> {
         match self.measure {
-            Measure::Depth => (code > 0).then(|| (code - 1) / 2),
-            _ => Some(code - self.offset()),
+            Measure::Outcome => Some(code - DRAWS),
+            Measure::Depth => Cells::depth(code),
+            _ => Some(code),
+        }
+    }
+
+    /// The code of an outcome or a depth where play ends after so many moves with this lead.
+    pub fn settled(self, lead: i64, depth: u32) -> i64 {
+        match (self.measure, lead) {
+            (Measure::Outcome, _) => DRAWS + lead,
+            (_, 0) => 0,
+            (_, ..0) => i64::from(depth) + 1,
+            _ => -i64::from(depth) - 2,
+        }
+    }
+
+    /// The lead and the depth of a code of [`Self::settled`]. An outcome counts as having depth 0.
+    pub fn verdict(self, code: i64) -> (i64, u32) {
+        match self.measure {
+            Measure::Outcome => (code - DRAWS, 0),
+            _ => (-code.signum(), Cells::depth(code).unwrap_or_default() as u32),
         }
     }
 
     /// The code of an outcome or a depth where play is over with this lead.
     pub fn ended(self, lead: i64) -> i64 {
-        if self.measure == Measure::Outcome { DRAWS + lead } else { [1, 0, 2][(lead + 1) as usize] }
+        self.settled(lead, 0)
     }
 
     pub fn bytes(self, bounds: &[Interval]) -> f64 {
@@ -85,18 +104,12 @@ impl Form {
     }
 
     pub fn blank_table(self, bounds: &[Interval], budget: &Budget) -> Result<Table> {
-        fn filled<T: Clone>(blank: T, size: usize, budget: &Budget) -> Result<Vec<T>> {
-            let mut cells = Vec::with_capacity(size);
-            while cells.len() < size {
-                budget.check()?;
-                cells.resize(size.min(cells.len() + (1 << 20)), blank.clone());
-            }
-            Ok(cells)
-        }
         budget.claim(self.bytes(bounds) as usize)?;
-        let size = volume(bounds) as usize;
+        let (size, is_depth) = (volume(bounds) as usize, self.measure == Measure::Depth);
         let cells = match self.width {
-            None => Cells::Outcomes(vec![0; size.div_ceil(32)]),
+            None => Cells::Outcomes(zeros(size.div_ceil(32))),
+            Some(Width::I16) if is_depth => Cells::Depths16(filled(i16::MAX, size, budget)?),
+            Some(Width::I32) if is_depth => Cells::Depths32(filled(i32::MAX, size, budget)?),
             Some(Width::U8) => Cells::U8(filled(u8::MAX, size, budget)?),
             Some(Width::U16) => Cells::U16(filled(u16::MAX, size, budget)?),
             Some(Width::U32) => Cells::U32(filled(u32::MAX, size, budget)?),

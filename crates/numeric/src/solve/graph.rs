@@ -5,128 +5,112 @@
 
 use bouton_budget::Budget;
 use bouton_rules::Result;
-use bouton_solve::Measure;
 
-use super::form::{DRAWS, LOSES, WINS};
+use super::cells::zeros;
+use super::form::Form;
 
-/// With the code of a depth, marks a settled node.
-pub const SETTLED: u32 = 1 << 31;
+/// Marks a settled node, beside twice its depth, and 1 if it wins.
+const SETTLED: u32 = 1 << 31;
 /// A node with an option that is not in the graph, or that can reach such a node.
 pub const DOUBTFUL: u32 = u32::MAX;
+/// A graph has fewer moves than this.
+pub const MOST_MOVES: usize = 1 << 30;
 
-/// The moves, backwards.
-pub enum Sources {
-    /// A move weighs 1. `starts` says where each node's sources begin, and last where they all end.
-    Listed { starts: Vec<u32>, sources: Vec<u32> },
-    /// Every move adds one of these to the number of its node, and weighs the bit of that step.
-    Steps(Vec<isize>),
+pub struct Graph {
+    /// Where each node's sources begin, and last where they all end.
+    starts: Vec<u32>,
+    sources: Vec<u32>,
+    /// How many of each node's moves have not been found to fail. 0 if its moves are not in the graph.
+    open: Vec<u32>,
+    /// The greatest depth that a node has been given.
+    pub deepest: u32,
 }
 
-impl Sources {
-    /// Room for the sources of nodes that have so many. `starts` is left at the end of each node's.
-    pub fn with_room(mut starts: Vec<u32>, budget: &Budget) -> Result<(Vec<u32>, Vec<u32>)> {
+impl Graph {
+    /// `open` has each node's number of moves, or is [`DOUBTFUL`]. `targets` lists the moves, node by node.
+    pub fn new(open: Vec<u32>, targets: &[u32], budget: &Budget) -> Result<Self> {
+        budget.claim(4 * (open.len() + targets.len()))?;
+        let (mut starts, mut sources) = (zeros::<u32>(open.len() + 1), zeros(targets.len()));
+        for some in targets.chunks(1 << 16) {
+            budget.check()?;
+            some.iter().for_each(|&target| starts[target as usize] += 1);
+        }
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        budget.claim(4 * total as usize + 4 * starts.len())?;
-        Ok((starts, vec![0; total as usize]))
+        let (mut rest, mut meter) = (targets, budget.meter());
+        for (source, &moves) in (0..).zip(&open).filter(|(_, moves)| **moves != DOUBTFUL) {
+            meter.spend(moves as usize)?;
+            for &target in rest.split_off(..moves as usize).expect("every move has a target") {
+                starts[target as usize] -= 1;
+                sources[starts[target as usize] as usize] = source;
+            }
+        }
+        Ok(Self { starts, sources, open, deepest: 0 })
     }
 
-    /// Visits each unsettled source of a node, with its weight of open moves and the weight of this move.
+    /// Visits each unsettled source of a node, with its count of open moves.
     #[inline(always)]
-    fn each(&self, node: u32, open: &mut [u32], mut visit: impl FnMut(u32, &mut u32, u32)) {
-        match self {
-            Self::Listed { starts, sources } => {
-                for &source in &sources[starts[node as usize] as usize..starts[node as usize + 1] as usize] {
-                    let weight = &mut open[source as usize];
-                    if *weight < SETTLED {
-                        visit(source, weight, 1);
-                    }
-                }
-            }
-            Self::Steps(steps) => {
-                // Which steps lead here is hard to predict, so it is found without a branch.
-                let source = |step: isize| (node as isize).wrapping_sub(step) as usize;
-                let mut bits = steps.iter().enumerate().fold(0, |bits, (bit, &step)| {
-                    let weight = open.get(source(step)).copied().unwrap_or(0);
-                    bits | (weight & !((weight as i32 >> 31) as u32) & 1 << bit)
-                });
-                while bits != 0 {
-                    let (bit, source) =
-                        (bits.trailing_zeros(), source(steps[bits.trailing_zeros() as usize]));
-                    visit(source as u32, &mut open[source], 1 << bit);
-                    bits &= bits - 1;
-                }
+    fn each_source(&mut self, node: u32, mut visit: impl FnMut(u32, &mut u32)) {
+        for &source in
+            &self.sources[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+        {
+            let open = &mut self.open[source as usize];
+            if *open < SETTLED {
+                visit(source, open);
             }
         }
     }
-}
 
-pub struct Graph {
-    pub sources: Sources,
-    /// The weight of each node's moves that have not been found to fail. 0 if its moves are not in the graph.
-    pub open: Vec<u32>,
-}
-
-impl Graph {
     /// `given` has the code of each node whose moves are not in the graph, if it is a state.
-    pub fn solve(
-        &mut self,
-        measure: Measure,
-        given: impl Fn(usize) -> Option<i64>,
-        budget: &Budget,
-    ) -> Result<()> {
-        let (Self { sources, open }, mut meter) = (self, budget.meter());
-        let (mut doubtful, mut seeds) = (Vec::new(), Vec::new());
-        for node in 0..open.len() as u32 {
+    pub fn solve(&mut self, form: Form, given: impl Fn(usize) -> Option<i64>, budget: &Budget) -> Result<()> {
+        let (mut doubtful, mut seeds, mut meter) = (Vec::new(), Vec::new(), budget.meter());
+        for node in 0..self.open.len() {
             meter.spend(1)?;
-            let mut is_option = false;
-            match open[node as usize] {
-                DOUBTFUL => doubtful.push(node),
-                0 => sources.each(node, open, |_, _, _| is_option = true),
-                _ => {}
-            }
-            match (measure, is_option.then(|| given(node as usize)).flatten()) {
-                (Measure::Outcome, Some(LOSES)) => seeds.push((1, node)),
-                (Measure::Outcome, Some(WINS)) => seeds.push((2, node)),
-                (Measure::Depth, Some(code @ 1..)) => seeds.push((code as u32, node)),
+            match self.open[node] {
+                DOUBTFUL => doubtful.push(node as u32),
+                0 if self.starts[node] < self.starts[node + 1] => {
+                    let verdict = given(node).map(|code| form.verdict(code)).filter(|&(lead, _)| lead != 0);
+                    seeds.extend(verdict.map(|(lead, depth)| (depth, lead > 0, node as u32)));
+                }
                 _ => {}
             }
         }
         while let Some(node) = doubtful.pop() {
             meter.spend(1)?;
-            sources.each(node, open, |source, weight, _| {
-                *weight = DOUBTFUL;
+            self.each_source(node, |source, open| {
+                *open = DOUBTFUL;
                 doubtful.push(source);
             });
         }
-        seeds.sort_by_key(|&(code, _)| std::cmp::Reverse(code));
+        seeds.sort_by_key(|&(depth, ..)| std::cmp::Reverse(depth));
         // The nodes that lose, and those that win, in `depth` moves.
         let (mut level, mut next, mut depth): ([Vec<u32>; 2], [Vec<u32>; 2], u32) = Default::default();
         loop {
             if level.iter().all(Vec::is_empty) {
-                let Some(&(code, _)) = seeds.last() else { return Ok(()) };
-                depth = (code - 1) / 2;
+                let Some(seed) = seeds.last() else { return Ok(()) };
+                depth = seed.0;
             }
-            while let Some((code, node)) = seeds.pop_if(|(code, _)| (*code - 1) / 2 == depth) {
-                level[(code as usize - 1) % 2].push(node);
+            while let Some((_, wins, node)) = seeds.pop_if(|seed| seed.0 == depth) {
+                level[usize::from(wins)].push(node);
             }
             depth += 1;
+            self.deepest = depth;
             for node in level[0].drain(..) {
                 meter.spend(1)?;
-                sources.each(node, open, |source, weight, _| {
-                    *weight = SETTLED | (2 * depth + 2);
+                self.each_source(node, |source, open| {
+                    *open = SETTLED | (2 * depth + 1);
                     next[1].push(source);
                 });
             }
             for node in level[1].drain(..) {
                 meter.spend(1)?;
-                sources.each(node, open, |source, weight, own| {
-                    *weight -= own;
-                    if *weight == 0 {
-                        *weight = SETTLED | (2 * depth + 1);
+                self.each_source(node, |source, open| {
+                    *open -= 1;
+                    if *open == 0 {
+                        *open = SETTLED | (2 * depth);
                         next[0].push(source);
                     }
                 });
@@ -136,12 +120,11 @@ impl Graph {
     }
 
     /// The nodes that were solved, with their codes.
-    pub fn codes(&self, measure: Measure) -> impl Iterator<Item = (usize, i64)> {
-        let solved = self.open.iter().enumerate().filter(|(_, weight)| !matches!(**weight, 0 | DOUBTFUL));
-        solved.map(move |(node, weight)| match (measure, weight.saturating_sub(SETTLED)) {
-            (Measure::Outcome, 0) => (node, DRAWS),
-            (Measure::Outcome, code) => (node, if code % 2 == 1 { LOSES } else { WINS }),
-            (_, code) => (node, code.into()),
+    pub fn codes(&self, form: Form) -> impl Iterator<Item = (usize, i64)> {
+        let solved = self.open.iter().enumerate().filter(|(_, open)| !matches!(**open, 0 | DOUBTFUL));
+        solved.map(move |(node, open)| match open.checked_sub(SETTLED) {
+            Some(verdict) => (node, form.settled(2 * i64::from(verdict % 2) - 1, verdict / 2)),
+            None => (node, form.ended(0)),
         })
     }
 }

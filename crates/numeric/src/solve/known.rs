@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::Result;
-use bouton_solve::Table;
+use bouton_solve::{Cells, Table};
 
+use super::cells::{self, BLANK};
 use super::form::Form;
 use super::states::StateMap;
 use crate::grid::{Grid, advance, volume};
@@ -44,7 +45,7 @@ impl Known {
     /// The code in a cell of the dense table.
     #[inline]
     pub fn at(&self, place: usize) -> Option<i64> {
-        Some(self.dense.as_ref()?.table.cells.get(place)? + self.form.offset())
+        Some(cells::get(&self.dense.as_ref()?.table.cells, place)).filter(|&code| code != BLANK)
     }
 
     /// Records the code of a state that had none.
@@ -56,17 +57,40 @@ impl Known {
         Ok(())
     }
 
-    /// Records codes in blank cells of the dense table.
+    /// Records codes in cells of the dense table.
     pub fn fill(&mut self, codes: impl IntoIterator<Item = (usize, i64)>) {
-        let table = self.dense.as_mut().and_then(|dense| Arc::get_mut(&mut dense.table));
-        let cells = &mut table.expect("a table with a state to fill is not shared").cells;
-        for (place, code) in codes {
-            assert!(self.form.codes.contains(code), "compiled code relies on every code fitting the form");
-            cells.fill(place, code - self.form.offset());
-        }
+        let (form, cells) = (self.form, self.cells());
+        codes.into_iter().for_each(|(place, code)| cells::fill(cells, place, form.fitting(code)));
     }
 
-    /// Fills a blank table with a function of the dense table's cells, where their boxes meet. A blank is `i64::MAX`.
+    /// Records one code in blocks of 64 cells, for the cells whose bits are set.
+    pub fn fill_blocks(&mut self, blocks: impl IntoIterator<Item = (usize, u64)>, code: i64) {
+        let (code, cells) = (self.form.fitting(code), self.cells());
+        blocks.into_iter().for_each(|(block, bits)| cells::fill_block(cells, block, bits, code));
+    }
+
+    fn cells(&mut self) -> &mut Cells {
+        let table = self.dense.as_mut().and_then(|dense| Arc::get_mut(&mut dense.table));
+        &mut table.expect("a table with a state to fill is not shared").cells
+    }
+
+    /// Moves to wider cells. False if there are none. Code built for the old ones must not run again.
+    pub fn widen(&mut self, budget: &Budget) -> Result<bool> {
+        let Some(form) = self.form.wider() else { return Ok(false) };
+        match self.grid().map(|grid| grid.bounds.clone()) {
+            Some(bounds) => self.reshape(form, &bounds, budget)?,
+            None => self.form = form,
+        }
+        Ok(true)
+    }
+
+    /// Widens the cells until they hold this code.
+    pub fn widen_for(&mut self, code: i64, budget: &Budget) -> Result<()> {
+        while !self.form.codes.contains(code) && self.widen(budget)? {}
+        Ok(())
+    }
+
+    /// Fills a blank table with a function of the dense table's codes, where their boxes meet.
     pub fn copy_to(&self, table: &mut Table, convert: impl Fn(i64) -> i64, budget: &Budget) -> Result<()> {
         let (Some(dense), grid) = (&self.dense, Grid::of(table)) else { return Ok(()) };
         let mut shared: Vec<Interval> =
@@ -83,13 +107,11 @@ impl Known {
         }
         while let (true, Some(from), Some(to)) = (more, dense.grid.place(&row), grid.place(&row)) {
             for done in (0..length as usize).step_by(buffer.len()) {
-                let cells = &mut buffer[..1024.min(length as usize - done)];
-                meter.spend(cells.len())?;
-                dense.table.cells.read(from + done, cells);
-                cells
-                    .iter_mut()
-                    .for_each(|cell| *cell = if *cell == i64::MAX { *cell } else { convert(*cell) });
-                table.cells.write(to + done, cells);
+                let codes = &mut buffer[..1024.min(length as usize - done)];
+                meter.spend(codes.len())?;
+                cells::read(&dense.table.cells, from + done, codes);
+                codes.iter_mut().for_each(|code| *code = if *code == BLANK { BLANK } else { convert(*code) });
+                cells::write(&mut table.cells, to + done, codes);
             }
             more = advance(&mut row[..shared.len()], &shared);
         }
@@ -100,7 +122,7 @@ impl Known {
     pub fn reshape(&mut self, form: Form, bounds: &[Interval], budget: &Budget) -> Result<()> {
         let mut table = form.blank_table(bounds, budget)?;
         let grid = Grid::of(&table);
-        self.copy_to(&mut table, |cell| cell, budget)?;
+        self.copy_to(&mut table, |code| code, budget)?;
         (self.form, self.dense) = (form, Some(Dense { table: Arc::new(table), grid }));
         Ok(())
     }

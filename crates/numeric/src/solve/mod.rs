@@ -4,6 +4,7 @@
 //! tells beforehand which is better, so the search starts, a table is made once the search has taken about as long
 //! as making it would, and from then on the sweep has most of the time. Both write into the same table.
 
+mod cells;
 mod census;
 mod exploration;
 mod form;
@@ -13,10 +14,13 @@ mod known;
 mod options;
 mod order;
 mod plan;
-
+mod runs;
 mod search;
 mod states;
+mod steps;
 mod sweep;
+mod tally;
+mod traversal;
 mod valuation;
 mod workshop;
 
@@ -27,11 +31,10 @@ use bouton_budget::{Budget, Instant, Reason};
 use bouton_rules::{ErrorKind, Outcome, Result};
 use bouton_solve::{Effort, Measure, Table};
 use exploration::Exploration;
-use form::Form;
+use form::{Form, LOSES, WINS};
 use known::Known;
 use options::Options;
 use plan::Plan;
-
 use search::{Search, Step};
 use states::StateSet;
 use sweep::{Sweep, Swept};
@@ -47,6 +50,10 @@ const FIRST_TURN: Duration = Duration::from_micros(100);
 const SWEEP_SHARE: u32 = 32;
 /// A search this deep, in a box too large for any table, is counting down from a huge number.
 const HOPELESS_DEPTH: usize = 1 << 15;
+
+/// About how long retrograde analysis takes for a cell, 64 at a time and singly.
+const SECONDS_A_STEPPED_CELL: f64 = 5e-9;
+const SECONDS_A_LISTED_HOLE: f64 = 3e-8;
 
 pub type Rival<'r> = &'r mut dyn FnMut(u32, Duration, &Budget) -> bool;
 
@@ -81,8 +88,18 @@ pub struct Solution {
     /// The time that each has had since the last sweep ended.
     searched: Duration,
     swept: Duration,
-    /// The table's holes have been through retrograde analysis.
-    analysed: bool,
+    /// The search has found that play can loop.
+    loops: bool,
+    /// The next method to try on the table once play is found to loop.
+    analysis: Option<Analysis>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Analysis {
+    /// It needs no sweep.
+    Steps,
+    /// It needs the sweep to be over.
+    Holes,
 }
 
 impl Solution {
@@ -96,7 +113,8 @@ impl Solution {
             options: None,
             searched: Duration::ZERO,
             swept: Duration::ZERO,
-            analysed: false,
+            loops: false,
+            analysis: None,
         }
     }
 
@@ -121,13 +139,25 @@ impl Solution {
     /// How much longer the work that was last given up would take, if that can be told.
     pub fn estimate(&self) -> Option<Duration> {
         let seconds = match &self.sweep {
+            _ if self.loops && self.analysis == Some(Analysis::Steps) => return self.analysis_time(),
             Some(sweep) if sweep.done > 0 && !sweep.is_over() => {
-                self.swept.as_secs_f64() * sweep.size as f64 / sweep.done as f64
+                self.swept.as_secs_f64() * (sweep.size - sweep.done) as f64 / sweep.done as f64
             }
+            _ if self.loops && self.analysis.is_some() => return self.analysis_time(),
             Some(_) if self.searched < Effort::QUICK => Effort::QUICK.as_secs_f64() * 8.0,
             _ => self.plan.cells? * 1e-8,
         };
         Duration::try_from_secs_f64(seconds).ok()
+    }
+
+    /// How long the next analysis would take, if it can start.
+    fn analysis_time(&self) -> Option<Duration> {
+        let sweep = self.sweep.as_ref().filter(|_| self.loops)?;
+        Some(Duration::from_secs_f64(match self.analysis? {
+            Analysis::Steps => sweep.size as f64 * SECONDS_A_STEPPED_CELL,
+            Analysis::Holes if sweep.is_over() => sweep.holes as f64 * SECONDS_A_LISTED_HOLE,
+            Analysis::Holes => return None,
+        }))
     }
 
     /// Finds the value of every state in a box, which lies in the game's domain.
@@ -177,9 +207,15 @@ impl Solution {
                 // States that were solved outside the old table are blank in the new one.
                 quest = self.quest(wanted);
             }
-            if !self.sweep_for_a_turn(&quest, budget)? {
-                return Ok(Verdict::Declined);
-            } else if self.is_complete(wanted) {
+            let analysis = self.analysis_time().filter(|_| quest.exploration.is_some() && self.holds(wanted));
+            match analysis {
+                // An analysis that is cut short is lost.
+                Some(time) if effort.puts_off(2 * time) => return Ok(Verdict::Hopeless),
+                Some(_) => self.analyse(budget)?,
+                None if !self.sweep_for_a_turn(&quest, budget)? => return Ok(Verdict::Declined),
+                None => {}
+            }
+            if self.is_complete(wanted) {
                 break;
             }
             let began = Instant::now();
@@ -243,28 +279,22 @@ impl Solution {
             let axes = order::order(options, &bounds, budget)?;
             self.known.reshape(self.known.form, &bounds, budget)?;
             (self.sweep, self.search.routine) = (Some(Sweep::new(axes, volume(&bounds) as usize)), None);
-            (self.swept, self.analysed, self.searched) =
-                (Duration::ZERO, false, self.searched.max(FIRST_TURN));
+            (self.swept, self.analysis, self.searched) =
+                (Duration::ZERO, Some(Analysis::Steps), self.searched.max(FIRST_TURN));
         }
         Ok(self.options.is_some())
     }
 
-    /// Moves to wider cells. False if there are none.
-    fn widen(&mut self, budget: &Budget) -> Result<bool> {
-        let Some(form) = self.known.form.wider() else { return Ok(false) };
-        match self.known.grid().map(|grid| grid.bounds.clone()) {
-            Some(bounds) => self.known.reshape(form, &bounds, budget)?,
-            None => self.known.form = form,
-        }
+    /// The cells, for work that may widen them, and so must not be followed by the code that was built for them.
+    fn known_to_widen(&mut self) -> (&mut Workshop, &mut Known) {
         self.search.routine = None;
         self.sweep.iter_mut().for_each(|sweep| sweep.routine = None);
-        Ok(true)
+        (&mut self.workshop, &mut self.known)
     }
 
-    /// Widens the cells until they hold this code.
-    fn widen_for(&mut self, code: i64, budget: &Budget) -> Result<()> {
-        while code > self.known.form.codes.high && self.widen(budget)? {}
-        Ok(())
+    /// Moves to wider cells. False if there are none.
+    fn widen(&mut self, budget: &Budget) -> Result<bool> {
+        self.known_to_widen().1.widen(budget)
     }
 
     /// Gives the sweep the time that it is owed. False if it cannot go on.
@@ -279,9 +309,6 @@ impl Solution {
         let mut can_go_on = true;
         while let (Some(sweep), Some(grid), true) = (&mut self.sweep, self.known.grid(), can_go_on) {
             if sweep.is_over() {
-                if quest.exploration.is_some() && !self.analysed {
-                    self.analyse_holes(budget)?;
-                }
                 return Ok(true);
             } else if is_single && self.known.get(&quest.root).is_some() {
                 break;
@@ -309,18 +336,19 @@ impl Solution {
         Ok(can_go_on)
     }
 
-    fn analyse_holes(&mut self, budget: &Budget) -> Result<()> {
-        if let Some(graph) = holes::solve(&mut self.workshop, &self.known, budget)? {
-            let measure = self.known.form.measure;
-            let (count, most) =
-                graph.codes(measure).fold((0, 0), |(count, most), (_, code)| (count + 1, code.max(most)));
-            self.widen_for(most, budget)?;
-            if count > 0 {
-                self.known.fill(graph.codes(measure));
+    fn analyse(&mut self, budget: &Budget) -> Result<()> {
+        let (analysis, (workshop, known)) = (self.analysis, self.known_to_widen());
+        if analysis == Some(Analysis::Steps) {
+            let blank = steps::solve(workshop, known, budget)?;
+            self.analysis = blank.is_none().then_some(Analysis::Holes);
+            if let Some((sweep, blank)) = self.sweep.as_mut().zip(blank) {
+                (sweep.done, sweep.holes) = (sweep.size, blank);
             }
-            self.sweep.iter_mut().for_each(|sweep| sweep.holes -= count);
+        } else {
+            let filled = holes::solve(workshop, known, budget)?;
+            self.analysis = None;
+            self.sweep.iter_mut().for_each(|sweep| sweep.holes = sweep.holes.saturating_sub(filled));
         }
-        self.analysed = true;
         Ok(())
     }
 
@@ -352,7 +380,8 @@ impl Solution {
                 }
                 Step::Looped(_) if !self.workshop.game.rules.has_again() => {
                     quest.exploration = Some(Exploration::new(&quest.root, budget)?);
-                    if self.holds(quest.wanted) && !self.analysed {
+                    self.loops = true;
+                    if self.holds(quest.wanted) && self.analysis.is_some() {
                         break;
                     }
                 }
@@ -367,15 +396,12 @@ impl Solution {
 
     fn explore(&mut self, exploration: &mut Exploration, budget: &Budget) -> Result<Step> {
         if exploration.is_complete() {
-            let codes = exploration.solve(self.known.form.measure, budget)?;
-            self.widen_for(codes.iter().copied().max().unwrap_or_default(), budget)?;
-            let mut meter = budget.meter();
-            for (state, code) in exploration.states.iter().zip(codes) {
-                meter.spend(1)?;
-                if self.known.get(state).is_none() {
-                    self.known.insert(state, code, budget)?;
-                }
+            let codes = self.known.form.codes;
+            let solved = exploration.solve(&mut self.known, budget);
+            if self.known.form.codes != codes {
+                self.known_to_widen();
             }
+            solved?;
             return Ok(Step::Done);
         }
         self.prepare_options(budget)?;
@@ -393,16 +419,13 @@ impl Solution {
         if let Some(dense) = &self.known.dense
             && self.is_complete(wanted)
             && measure == own.measure
-            && measure != Measure::Depth
         {
             return Ok(dense.table.clone());
         }
         let mut table = if measure == own.measure { own } else { Form::narrowest(measure) }
             .blank_table(wanted, budget)?;
-        let convert = |cell: i64| match own.value(cell + own.offset()) {
-            Some(nimber) if measure != own.measure => 2 * nimber.signum() - 1,
-            value => value.unwrap_or(i64::MAX),
-        };
+        let convert =
+            |code: i64| if measure == own.measure { code } else { [LOSES, WINS][usize::from(code > 0)] };
         if self.holds(wanted) {
             self.known.copy_to(&mut table, convert, budget)?;
         } else {
@@ -412,7 +435,7 @@ impl Solution {
                 meter.spend(1)?;
                 self.known
                     .get(&coordinates)
-                    .inspect(|code| table.cells.write(place, &[convert(code - own.offset())]));
+                    .inspect(|code| cells::fill(&mut table.cells, place, convert(*code)));
                 advance(&mut coordinates, wanted);
             }
         }

@@ -10,15 +10,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::options::Options;
+use super::traversal::Axis;
 use crate::grid::volume;
 use crate::machine::Interval;
-
-/// A loop over one coordinate.
-#[derive(Clone, Copy)]
-pub struct Axis {
-    pub coordinate: usize,
-    pub downwards: bool,
-}
 
 /// The loops of a sweep, outermost first.
 pub fn order(options: &mut Options, bounds: &[Interval], budget: &Budget) -> Result<Vec<Axis>> {
@@ -43,7 +37,6 @@ pub fn order(options: &mut Options, bounds: &[Interval], budget: &Budget) -> Res
         moves.retain(|signs, _| signs[axis.coordinate].is_eq());
         axes.push(axis);
     }
-    axes.sort_by_key(|axis| bounds[axis.coordinate].size() > 1.0);
     Ok(axes)
 }
 

@@ -13,7 +13,7 @@ use bouton_solve::Measure;
 
 use super::form::{Form, LOSES};
 use super::known::Known;
-use super::valuation::{MISSING, Valuation};
+use super::valuation::{self, MISSING};
 use super::workshop::{DONE, NOT_A_STATE, TOO_WIDE, Workshop};
 use crate::grid::{Grid, include};
 use crate::lower::{Lowered, Lowering};
@@ -182,7 +182,8 @@ fn write(lowering: &mut Lowering, form: Form, grid: Option<&Grid>, domain: &[Int
     let coordinates = lowering.code.receive(domain);
     let (illegal, too_wide) = (lowering.code.cold_label(), lowering.code.cold_label());
     lowering.branch_if_not_a_state(&coordinates, illegal)?;
-    let value = Valuation::new(lowering, form, grid, true).value(lowering, &coordinates, too_wide)?;
+    let view = grid.map(|grid| grid.seen_from(&mut lowering.code, &coordinates));
+    let value = valuation::value(lowering, form, &coordinates, view.as_ref(), true, too_wide)?;
     let code = &mut lowering.code;
     code.send(&[value]);
     code.exit(DONE);

@@ -10,62 +10,15 @@ use bouton_budget::{Budget, Instant};
 use bouton_rules::Result;
 
 use super::form::Form;
-use super::order::Axis;
-use super::valuation::Valuation;
+use super::traversal::{Axis, each_cell};
+use super::valuation;
 use super::workshop::{DONE, TOO_WIDE, Workshop};
 use crate::grid::Grid;
 use crate::lower::{Lowered, Lowering};
-use crate::machine::{Interval, Op, Reg, Routine, Test};
+use crate::machine::{Interval, Op, Routine, Test};
 
 /// About how long one run of the routine lasts.
 const STRETCH: Duration = Duration::from_micros(500);
-
-/// Visits the blank states among some of a grid's cells, with their coordinates and index. The routine's arguments
-/// are the first and the last cell, counted in the order of the axes. `failed` runs where the rules or `visit` fail.
-pub fn each_blank(
-    lowering: &mut Lowering,
-    grid: &Grid,
-    axes: &[Axis],
-    visit: &mut dyn FnMut(&mut Lowering, &[Reg], Reg) -> Lowered,
-    failed: &mut dyn FnMut(&mut Lowering, Reg),
-) -> Lowered {
-    let code = &mut lowering.code;
-    let ends = code.receive(&[Interval::new(0, grid.size() as i64 - 1); 2]);
-    let extent = |axis: &Axis| grid.bounds[axis.coordinate].size() as i64;
-    let placed = |this: &mut Lowering, axis: &Axis, step: Reg| match grid.bounds[axis.coordinate] {
-        side if axis.downwards => this.code.op(side.high, Op::Subtract, step),
-        side => this.code.op(side.low, Op::Add, step),
-    };
-    let (inner, outer) = axes.split_last().expect("a state has a field");
-    let rows = [ends[0], ends[1]].map(|end| code.op(end, Op::Quotient, extent(inner)));
-    lowering.counting(rows[0], rows[1], false, &mut |this, row| {
-        let (mut coordinates, mut rest) = (vec![row; axes.len()], row);
-        for axis in outer.iter().rev() {
-            let step = this.code.op(rest, Op::Remainder, extent(axis));
-            coordinates[axis.coordinate] = placed(this, axis, step);
-            rest = this.code.op(rest, Op::Quotient, extent(axis));
-        }
-        let start = this.code.op(row, Op::Multiply, extent(inner));
-        let [first, last] = [ends[0], ends[1]].map(|end| this.code.op(end, Op::Subtract, start));
-        let (first, last) = (this.code.op(first, Op::Max, 0), this.code.op(last, Op::Min, extent(inner) - 1));
-        this.counting(first, last, false, &mut |this, step| {
-            coordinates[inner.coordinate] = placed(this, inner, step);
-            let (failure, next) = (this.code.cold_label(), this.code.label());
-            let index = grid.index(&mut this.code, &coordinates, next);
-            let cell = grid.cell(&mut this.code, index);
-            this.code.branch(cell, Test::NotEqual, grid.blank(), next);
-            this.failing_to(failure, |this| {
-                this.branch_if_not_a_state(&coordinates, next)?;
-                visit(this, &coordinates, index)
-            })?;
-            this.code.jump(next);
-            this.code.mark(failure);
-            failed(this, index);
-            this.code.mark(next);
-            Ok(())
-        })
-    })
-}
 
 pub struct Sweep {
     /// Built for the present table, if at all.
@@ -74,7 +27,7 @@ pub struct Sweep {
     pub done: usize,
     pub size: usize,
     pub holes: usize,
-    /// The cells in one run.
+    /// The cells in one run, an even number.
     stretch: usize,
 }
 
@@ -117,7 +70,7 @@ impl Sweep {
             Some(TOO_WIDE) => return Ok(Swept::TooWide),
             _ => {}
         }
-        self.stretch = if began.elapsed() < STRETCH { self.stretch * 2 } else { self.stretch.div_ceil(2) };
+        self.stretch = if began.elapsed() < STRETCH { self.stretch * 2 } else { (self.stretch / 2).max(2) };
         budget.report("positions", self.done as u64, Some(self.size as u64));
         Ok(Swept::Further)
     }
@@ -125,14 +78,28 @@ impl Sweep {
 
 /// The routine leaves the number of holes in the exchange.
 fn write(lowering: &mut Lowering, form: Form, grid: &Grid, axes: &[Axis]) -> Lowered {
-    let mut valuation = Valuation::new(lowering, form, Some(grid), false);
     let (holes, too_wide) = (lowering.code.var_from(0), lowering.code.cold_label());
-    let mut fill = |this: &mut Lowering, coordinates: &[Reg], index| {
-        let value = valuation.value(this, coordinates, too_wide)?;
-        grid.fill(&mut this.code, index, value);
+    let ends = lowering.code.receive(&[Interval::new(0, grid.size() as i64 - 1); 2]);
+    each_cell(lowering, &grid.bounds, axes, [ends[0], ends[1]], &mut |this, coordinates| {
+        let code = &mut this.code;
+        let (view, filled, failure, next) =
+            (grid.seen_from(code, coordinates), code.cold_label(), code.cold_label(), code.label());
+        let here = code.constant(0);
+        let cell = view.cell(code, here);
+        code.branch(cell, Test::NotEqual, grid.blank(), filled);
+        this.failing_to(failure, |this| {
+            this.branch_if_not_a_state(coordinates, next)?;
+            let value = valuation::value(this, form, coordinates, Some(&view), false, too_wide)?;
+            view.fill(&mut this.code, value);
+            Ok(())
+        })?;
+        this.code.jump(next);
+        this.code.mark(failure);
+        this.code.update(holes, Op::Add, 1);
+        this.code.mark(filled);
+        this.code.mark(next);
         Ok(())
-    };
-    each_blank(lowering, grid, axes, &mut fill, &mut |this, _| this.code.update(holes, Op::Add, 1))?;
+    })?;
     let code = &mut lowering.code;
     let holes = code.get(holes, Interval::NATURAL);
     code.send(&[holes]);

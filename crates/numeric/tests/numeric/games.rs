@@ -134,6 +134,71 @@ fn whole_tables_of_loops_agree_with_the_plain_search() {
     }
 }
 
+/// Rules with some of these lines on a square, each compared on both back ends.
+fn compare_mixtures(lines: &[&str], side: i64, cases: u64) {
+    let (mut answered, mut answerable) = (0, 0);
+    for seed in seeds(cases) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let chosen =
+            lines.iter().filter(|_| random.u8(..3) == 0).fold(String::new(), |text, line| text + "\n" + line);
+        let text = format!(
+            "position p, q where max(p, q) <= {side} and p * q != 6\nmove if q % 7 == 3 -> (p, q - 1){chosen}"
+        );
+        let (rules, region) = (rules(&text), Region { ranges: vec![0..=side; 2], turns: 1 });
+        let (region, mut search) =
+            (Region { turns: rules.sides.len().max(1) as u8, ..region }, Search::new(&rules));
+        for backend in BACKENDS {
+            let counts = compare(&rules, &region, backend, &mut search, &text);
+            (answered, answerable) = (answered + counts[0], answerable + counts[1]);
+        }
+    }
+    assert!(answered * 10 > answerable * 9, "only {answered} of {answerable} were answered");
+}
+
+#[test]
+fn boards_with_loops_agree_with_the_plain_search() {
+    let lines = [
+        "move if (p + q) % 3 == 0 -> (p + 1, q)",
+        "move if p % 4 > 0 for k in [-1, 2] -> (p, q + k)",
+        "move if p * q % 5 == 1 -> (p - 1, (q + 9) % 20)",
+        "move if q % 2 == 0 for k in 1..p % 4 -> (p - k, q + k)",
+        "move if p % 5 == 2 -> (q, 2 * p)",
+        "move if p + q == 37 -> (p, 1 // (p - 19))",
+        "reach p == 17 and q % 2 == 0 to draw",
+        "reach p + q == 5 to lose",
+        "reach p == q to win",
+        "reach p + q >= 38 to win",
+        "misere",
+        "sides left, right\nmove if turn == left and q > 9 -> (p - 2, q)",
+    ];
+    compare_mixtures(&lines, 21, 40);
+}
+
+/// Runs that grow at either end, that slide, and that share an end but not a direction.
+#[test]
+fn long_runs_agree_with_the_plain_search() {
+    let lines = [
+        "move if q % 3 > 0 for k in 1..p -> (p - k, q)",
+        "move if p % 2 == 0 for k in 0..q - 2 -> (p, k)",
+        "move for k in 1..min(p, q) // 2 -> (p - k, q - 2 * k)",
+        "move for k in 1..p - 1 -> (k, p - k - 1)",
+        "move if p > 0 for k in q // 3..q -> (p - 1, k)",
+        "move for k in 1..p // (q % 3 + 1) -> (p - k * (q % 3 + 1), q % 2)",
+        "reach p == 4 and q % 5 == 0 to draw",
+        "misere",
+    ];
+    compare_mixtures(&lines, 40, 16);
+    let sliding =
+        "position n\nmove for k in 1..n // 3 -> n - k\nmove if n % 97 == 0 for k in n // 2..n - 9 -> k";
+    for (text, backend) in
+        itertools::iproduct!([sliding.into(), format!("{sliding}\nreach n == 500 to draw")], BACKENDS)
+    {
+        let (rules, region) = (rules(&text), Region { ranges: vec![0..=1300], turns: 1 });
+        let [answered, answerable] = compare(&rules, &region, backend, &mut Search::new(&rules), &text);
+        assert!(answered == answerable && answered > 0);
+    }
+}
+
 #[test]
 fn slices_of_a_list_agree_with_the_plain_search() {
     let games = [

@@ -1,0 +1,206 @@
+//! Retrograde analysis of a whole table, 64 states at a time, where the moves go few different distances in it.
+//!
+//! On a board, a move of a piece adds the same *step* to the number of the cell wherever it is played. A bit for each
+//! state and step then holds the graph, and the sources of a word of states are that word shifted back by each step.
+//! Results spread level by level as in [`super::graph`]. A move that is found to fail loses its bit, and a state
+//! with no bit left loses.
+
+mod survey;
+
+use std::mem::{offset_of, take};
+
+use bouton_budget::{Budget, Meter};
+use bouton_rules::Result;
+use bouton_solve::Measure;
+
+use super::known::Known;
+use super::workshop::Workshop;
+
+/// A bit for each of 64 cells. Words by lead are for a loss, a draw and a win.
+#[derive(Clone, Default)]
+#[repr(C)]
+struct Block {
+    /// The states whose result is not settled.
+    open: u64,
+    /// The rules fail there, or an option lies outside the box and does not end the game.
+    doubtful: u64,
+    /// The endings by lead. Later, the states that the next level settles.
+    ended: [u64; 3],
+    /// The states with a move to an ending outside the box, by the lead there.
+    exits: [u64; 3],
+}
+
+impl Block {
+    const OPEN: i64 = offset_of!(Self, open) as i64 / 8;
+    const DOUBTFUL: i64 = offset_of!(Self, doubtful) as i64 / 8;
+    const ENDED: i64 = offset_of!(Self, ended) as i64 / 8;
+    const EXITS: i64 = offset_of!(Self, exits) as i64 / 8;
+
+    /// The states that cannot be shown to lose, whatever becomes of their options in the box.
+    fn safe(&self) -> u64 {
+        self.doubtful | self.exits[LOST] | self.exits[DRAWN]
+    }
+}
+
+const LOST: usize = 0;
+const DRAWN: usize = 1;
+const WON: usize = 2;
+
+/// Blocks, each with the bits of some of its states.
+type States = Vec<(usize, u64)>;
+
+struct Steps {
+    steps: Vec<i64>,
+    /// A row for each block, of `room` words: the states that have each step.
+    moves: Vec<u64>,
+    room: usize,
+    states: Vec<Block>,
+}
+
+/// Fills the table, and tells how many states stay blank. `None` if the moves are not steps. The cells may be widened.
+pub fn solve(workshop: &mut Workshop, known: &mut Known, budget: &Budget) -> Result<Option<usize>> {
+    let Some(grid) = known.grid().filter(|grid| (grid.size() as u64) < 1 << 31) else { return Ok(None) };
+    let Some(mut graph) = survey::survey(workshop, grid, budget)? else { return Ok(None) };
+    let mut meter = budget.meter();
+    graph.drop_illegal_moves(&mut meter)?;
+    // An option that is not known could be the quickest win, but it cannot undo a win.
+    let mut blank = if known.form.measure == Measure::Depth { graph.spread_doubt(&mut meter)? } else { 0 };
+    let drawn = graph.states.iter().map(|block| block.ended[DRAWN]).enumerate();
+    known.fill_blocks(drawn, known.form.ended(0));
+    let (mut level, mut next) = graph.first_levels(workshop.game.rules.misere);
+    for depth in 0.. {
+        if level.iter().all(Vec::is_empty) && next.iter().all(Vec::is_empty) {
+            break;
+        }
+        known.widen_for(known.form.settled(1, depth), budget)?;
+        for (states, lead) in level.iter().zip([-1, 1]) {
+            meter.spend(states.len())?;
+            known.fill_blocks(states.iter().copied(), known.form.settled(lead, depth));
+        }
+        graph.step_back(&level, &mut next, &mut meter)?;
+        for ((states, blocks), lead) in level.iter_mut().zip(&mut next).zip([LOST, WON]) {
+            states.clear();
+            states.extend(blocks.drain(..).map(|block| (block, take(&mut graph.states[block].ended[lead]))));
+        }
+    }
+    blank += graph.spread_doubt(&mut meter)?;
+    known.fill_blocks(graph.states.iter().map(|block| block.open).enumerate(), known.form.ended(0));
+    Ok(Some(blank))
+}
+
+/// The bits of a block's states, moved by so many cells: one word for each of two blocks, which may not exist.
+#[inline(always)]
+fn shifted(block: usize, bits: u64, cells: i64) -> [(usize, u64); 2] {
+    let (first, wide) = (block.wrapping_add((cells >> 6) as usize), u128::from(bits) << (cells & 63));
+    [(first, wide as u64), (first.wrapping_add(1), (wide >> 64) as u64)]
+}
+
+/// Adds states to those that the next level settles with this lead.
+#[inline(always)]
+fn settle(states: &mut Block, block: usize, bits: u64, lead: usize, next: &mut Vec<usize>) {
+    if bits != 0 && states.ended[lead] == 0 {
+        next.push(block);
+    }
+    states.ended[lead] |= bits;
+    states.open &= !bits;
+}
+
+impl Steps {
+    fn drop_illegal_moves(&mut self, meter: &mut Meter) -> Result<()> {
+        let legal: Vec<u64> = self
+            .states
+            .iter()
+            .map(|block| block.ended.iter().fold(block.open, |all, ended| all | ended))
+            .collect();
+        let word = |block: usize| u128::from(legal.get(block).copied().unwrap_or(0));
+        for (block, row) in self.moves.chunks_mut(self.room.max(1)).enumerate() {
+            meter.spend(1)?;
+            for (bits, step) in row.iter_mut().zip(&self.steps) {
+                let first = block.wrapping_add((step >> 6) as usize);
+                *bits &= ((word(first.wrapping_add(1)) << 64 | word(first)) >> (step & 63)) as u64;
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits the open states that have a move to some states of a block: their block, its row of moves, the
+    /// number of the step, and their bits.
+    #[inline(always)]
+    fn each_source(
+        &mut self,
+        (block, bits): (usize, u64),
+        mut visit: impl FnMut(usize, &mut Block, &mut [u64], usize, u64),
+    ) {
+        for (number, step) in self.steps.iter().enumerate() {
+            for (block, bits) in shifted(block, bits, -step) {
+                if let Some(states) = self.states.get_mut(block).filter(|states| bits & states.open != 0) {
+                    let row = &mut self.moves[block * self.room..][..self.steps.len()];
+                    let sources = bits & states.open & row[number];
+                    if sources != 0 {
+                        visit(block, states, row, number, sources);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Closes the open states that are doubtful or can reach one that is, and counts them.
+    fn spread_doubt(&mut self, meter: &mut Meter) -> Result<usize> {
+        let (mut doubtful, mut count) = (States::new(), 0);
+        for (block, states) in self.states.iter_mut().enumerate() {
+            doubtful.extend(Some((block, states.open & states.doubtful)).filter(|(_, bits)| *bits != 0));
+            states.open &= !states.doubtful;
+        }
+        while let Some(found) = doubtful.pop() {
+            meter.spend(self.steps.len())?;
+            count += found.1.count_ones() as usize;
+            self.each_source(found, |block, states, _, _, bits| {
+                states.open &= !bits;
+                doubtful.push((block, bits));
+            });
+        }
+        Ok(count)
+    }
+
+    /// The states that lose and that win in no moves, and the blocks of those that an ending outside the box settles.
+    fn first_levels(&mut self, misere: bool) -> ([States; 2], [Vec<usize>; 2]) {
+        let (mut level, mut next): ([States; 2], [Vec<usize>; 2]) = Default::default();
+        for (block, states) in self.states.iter_mut().enumerate() {
+            let row = &self.moves[block * self.room..][..self.room];
+            let cornered = states.open & !row.iter().fold(states.safe(), |all, bits| all | bits);
+            let stuck = cornered & !states.exits[WON];
+            states.ended[if misere { WON } else { LOST }] |= stuck;
+            states.open &= !stuck;
+            for (found, lead) in level.iter_mut().zip([LOST, WON]) {
+                found.extend(Some((block, take(&mut states.ended[lead]))).filter(|(_, bits)| *bits != 0));
+            }
+            settle(states, block, cornered & !stuck, LOST, &mut next[0]);
+            settle(states, block, states.open & states.exits[LOST], WON, &mut next[1]);
+        }
+        (level, next)
+    }
+
+    /// Settles the states that are one move deeper than those of a level.
+    fn step_back(
+        &mut self,
+        [lost, won]: &[States; 2],
+        next: &mut [Vec<usize>; 2],
+        meter: &mut Meter,
+    ) -> Result<()> {
+        for &found in lost {
+            meter.spend(self.steps.len())?;
+            self.each_source(found, |block, states, _, _, bits| {
+                settle(states, block, bits, WON, &mut next[1])
+            });
+        }
+        for &found in won {
+            meter.spend(self.steps.len())?;
+            self.each_source(found, |block, states, row, number, bits| {
+                row[number] &= !bits;
+                let hopeful = row.iter().fold(states.safe(), |all, bits| all | bits);
+                settle(states, block, bits & !hopeful, LOST, &mut next[0]);
+            });
+        }
+        Ok(())
+    }
+}
