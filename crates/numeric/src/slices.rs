@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{
-    Body, Builtin, Clause, Connective, Expr, Field, FieldKind, Int, Node, Operator, Override, Place,
-    Relation, Result, Rules, Settings, State, Value,
+    Body, Builtin, Clause, Connective, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Override,
+    Pattern, Place, Relation, Result, Rules, Settings, State, Value,
 };
 use bouton_solve::{Effort, Engine, Measure, Reply};
 
@@ -40,7 +40,10 @@ impl Slices {
             collections.next().filter(|_| collections.next().is_none() && !rules.unordered)?;
         let ends = Ends { start, end: rules.fields.len() };
         let suits = field.kind != FieldKind::Set
-            && rules.moves.iter().all(|line| ends.target(&line.target, &Value::list([])).is_some());
+            && rules
+                .moves
+                .iter()
+                .all(|line| ends.target(&spelt_out(line, rules), &Value::list([])).is_some());
         suits.then(|| Self { rules: rules.clone(), backend, ends, current: None })
     }
 
@@ -56,8 +59,8 @@ impl Slices {
             budget,
         )?;
         let Ends { start, end } = self.ends;
-        for line in &mut rules.moves {
-            let Some(target) = self.ends.target(&line.target, list) else { return Ok(None) };
+        for (line, own) in rules.moves.iter_mut().zip(&self.rules.moves) {
+            let Some(target) = self.ends.target(&spelt_out(own, &self.rules), list) else { return Ok(None) };
             line.target = target;
             let others = line.clauses.iter_mut().map(expr_of).chain(&mut line.points).chain(&mut line.again);
             others.for_each(|expr| self.ends.substitute(expr, list));
@@ -196,6 +199,30 @@ impl Ends {
         let to = to.map_or(end.clone(), |place| clamped(place, &from));
         matches!(row.node, Node::Field(field) if field == self.start).then_some([from, to])
     }
+}
+
+/// A line's target, with the names that stand for a slice replaced by that slice.
+fn spelt_out(line: &MoveLine, rules: &Rules) -> Expr {
+    let meaning = |expr: &Expr| match expr.node {
+        Node::Local(slot) => line.clauses.iter().find_map(|clause| match clause {
+            Clause::With(Pattern::Name(name), value) if *name == slot => Some(value),
+            _ => None,
+        }),
+        Node::Call(function, _) => Some(&rules.functions[function])
+            .filter(|function| function.body.locals.is_empty())
+            .map(|function| &function.body.expr),
+        _ => None,
+    };
+    let mut target = line.target.clone();
+    let mut pending = vec![&mut target];
+    while let Some(expr) = pending.pop() {
+        if let Some(value) = meaning(expr).filter(|value| matches!(value.node, Node::Slice(..))) {
+            *expr = value.clone();
+        } else {
+            pending.extend(children_mut(expr));
+        }
+    }
+    target
 }
 
 fn expr_of(clause: &mut Clause) -> &mut Expr {

@@ -1,6 +1,6 @@
-//! `for`, `if` and `with`: loops over ranges, collections and combinations.
+//! Loops over ranges, collections and combinations.
 
-use bouton_rules::{Builtin, Clause, Expr, Node, Pattern, limits};
+use bouton_rules::{Builtin, Expr, Node, Pattern};
 
 use super::{Lowered, Lowering, Term, Unsupported};
 use crate::machine::{Kind, Op, Reg};
@@ -28,38 +28,6 @@ pub enum Sequence {
 pub type Visit<'v, 'a> = &'v mut dyn FnMut(&mut Lowering<'a>, Term) -> Lowered;
 
 impl<'a> Lowering<'a> {
-    /// Lowers `visit` for each choice that the clauses allow, with their names bound.
-    pub(super) fn choices(
-        &mut self,
-        clauses: &[Clause],
-        visit: &mut dyn FnMut(&mut Self) -> Lowered,
-    ) -> Lowered {
-        if !self.code.is_reachable() {
-            return Ok(());
-        }
-        let Some((clause, rest)) = clauses.split_first() else { return visit(self) };
-        limits::with_stack(|| match clause {
-            Clause::If(condition) => {
-                let skip = self.code.label();
-                self.jump_if(condition, false, skip)?;
-                let outer = std::mem::replace(&mut self.repeats.filtered, true);
-                self.choices(rest, visit)?;
-                self.repeats.filtered = outer;
-                self.code.mark(skip);
-                Ok(())
-            }
-            Clause::With(pattern, expr) => {
-                let term = self.value(expr)?;
-                self.bind(pattern, term)?;
-                self.choices(rest, visit)
-            }
-            Clause::For(pattern, items) => self.each(items, &mut |this, item| {
-                this.bind(pattern, item)?;
-                this.choices(rest, visit)
-            }),
-        })
-    }
-
     pub fn bind(&mut self, pattern: &Pattern, term: Term) -> Lowered {
         match pattern {
             Pattern::Name(slot) => {
@@ -72,16 +40,6 @@ impl<'a> Lowering<'a> {
                 patterns.iter().zip(items).try_for_each(|(pattern, item)| self.bind(pattern, item))
             }
         }
-    }
-
-    pub fn each(&mut self, items: &Expr, visit: Visit<'_, 'a>) -> Lowered {
-        self.for_branches(items, &mut |this, items| match &items.node {
-            Node::Comprehension(item, clauses) => this.choices(clauses, &mut |this| {
-                let item = this.value(item)?;
-                visit(this, item)
-            }),
-            _ => this.sequence(items).and_then(|sequence| this.each_of(sequence, visit)),
-        })
     }
 
     pub(super) fn sequence(&mut self, items: &Expr) -> Lowered<Sequence> {
@@ -197,11 +155,15 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn may_unroll(&self, items: usize) -> bool {
+    pub(super) fn may_unroll(&self, items: usize) -> bool {
         items <= 1 || self.repeats.copies * items <= MOST_COPIES
     }
 
-    fn unrolled(&mut self, items: Vec<Term>, visit: Visit<'_, 'a>) -> Lowered {
+    pub(super) fn unrolled<T>(
+        &mut self,
+        items: Vec<T>,
+        mut visit: impl FnMut(&mut Self, T) -> Lowered,
+    ) -> Lowered {
         let outer = self.repeats;
         self.repeats.copies = outer.copies.saturating_mul(items.len());
         for item in items {
@@ -220,6 +182,9 @@ impl<'a> Lowering<'a> {
         downwards: bool,
         visit: &mut dyn FnMut(&mut Self, Reg) -> Lowered,
     ) -> Lowered {
+        if self.code.is_drifting() {
+            return Err(Unsupported);
+        }
         let (counter, outer) = (self.code.count(low, high, downwards), self.repeats);
         self.repeats.runs *= counter.turns;
         if self.code.is_reachable() {

@@ -4,6 +4,7 @@
 //! reports an error, and also where a number outgrows a word. Types are settled while lowering, tuples lie in
 //! registers, and functions are inlined. What has no lowering is left to the plain evaluator, through the host.
 
+mod choices;
 mod collections;
 mod comparisons;
 mod constants;
@@ -18,6 +19,7 @@ mod questions;
 mod reals;
 mod recursion;
 mod residues;
+mod stretches;
 mod term;
 
 use bouton_budget::Budget;

@@ -1,9 +1,11 @@
 //! The moves of a state, one by one or a whole loop at a time.
 
-use bouton_rules::{Clause, Connective, Expr, MoveLine, Node, Operator, Pattern, Relation, Slot};
+use bouton_rules::MoveLine;
+use itertools::izip;
 
+use super::choices::Manner;
 use super::{Lowered, Lowering, Term, Unsupported};
-use crate::machine::{Interval, Kind, Label, Op, Reg, Test};
+use crate::machine::{Builder, Interval, Kind, Label, Op, Reg, Test};
 
 /// One choice of one `move` line, which may yet prove illegal.
 pub struct Choice<'l> {
@@ -22,19 +24,28 @@ pub enum Target {
     Parts(Term),
 }
 
-/// The choices of a loop whose targets lie evenly spaced on a line.
+/// Choices of one line whose targets lie evenly spaced on a line. They may yet prove illegal, and never give another
+/// move.
 pub struct Run {
     pub first: Vec<Reg>,
-    pub last: Vec<Reg>,
+    /// They hold for every target.
+    pub bounds: Vec<Interval>,
     /// The difference between one target's coordinates and the next's.
     pub step: Vec<Reg>,
     /// One less than the number of choices.
     pub steps: Reg,
-    /// Where control goes to take the choices one by one after all.
-    pub singly: Label,
 }
 
-/// The code that receives a state's moves.
+impl Run {
+    /// The coordinates of a target, by its number.
+    pub fn target(&self, code: &mut Builder, number: Reg) -> Vec<Reg> {
+        izip!(&self.first, &self.bounds, &self.step)
+            .map(|(&first, &bounds, &step)| code.drifted((first, bounds), step, number))
+            .collect()
+    }
+}
+
+/// The code that receives a state's moves. It may be handed the same option more than once.
 pub trait Player {
     fn choose(&mut self, lowering: &mut Lowering, choice: Choice) -> Lowered;
 
@@ -43,7 +54,9 @@ pub trait Player {
         false
     }
 
-    fn run(&mut self, _lowering: &mut Lowering, _run: Run) {}
+    fn run(&mut self, _lowering: &mut Lowering, _line: &MoveLine, _run: Run) -> Lowered {
+        Err(Unsupported)
+    }
 }
 
 impl Lowering<'_> {
@@ -64,45 +77,6 @@ impl Lowering<'_> {
         let zero = self.code.constant(0);
         line.points.as_ref().map_or(Ok(zero), |points| self.int(points))
     }
-
-    /// How much an expression grows when the name in `slot` grows by one, if that is always the same.
-    fn slope(&mut self, expr: &Expr, slot: Slot) -> Lowered<Reg> {
-        let reads = |expr: &Expr| expr.free_slots().contains(&slot);
-        let (a, op, b) = match &expr.node {
-            _ if !reads(expr) => return Ok(self.code.constant(0)),
-            Node::Local(_) => return Ok(self.code.constant(1)),
-            Node::Negate(inner) => (self.code.constant(0), Op::Subtract, self.slope(inner, slot)?),
-            Node::Arithmetic(Operator::Add, a, b) => (self.slope(a, slot)?, Op::Add, self.slope(b, slot)?),
-            Node::Arithmetic(Operator::Subtract, a, b) => {
-                (self.slope(a, slot)?, Op::Subtract, self.slope(b, slot)?)
-            }
-            Node::Arithmetic(Operator::Multiply, a, b) if !reads(a) => {
-                (self.int(a)?, Op::Multiply, self.slope(b, slot)?)
-            }
-            Node::Arithmetic(Operator::Multiply, a, b) if !reads(b) => {
-                (self.slope(a, slot)?, Op::Multiply, self.int(b)?)
-            }
-            _ => return Err(Unsupported),
-        };
-        Ok(self.code.checked(a, op, b))
-    }
-
-    /// Refuses a condition unless it holds between any two values of the name in `slot` at which it holds.
-    fn require_convex(&mut self, condition: &Expr, slot: Slot) -> Lowered {
-        let is_convex = |(relation, _): &(Relation, Expr)| {
-            !matches!(relation, Relation::NotEqual | Relation::In | Relation::NotIn)
-        };
-        match &condition.node {
-            _ if !condition.free_slots().contains(&slot) => Ok(()),
-            Node::Logic(Connective::And, left, right) => {
-                self.require_convex(left, slot).and_then(|()| self.require_convex(right, slot))
-            }
-            Node::Compare(_, links) if links.iter().all(is_convex) => {
-                condition.children().into_iter().try_for_each(|side| self.slope(side, slot).map(drop))
-            }
-            _ => Err(Unsupported),
-        }
-    }
 }
 
 /// One line, played in the part whose fields begin at `start`.
@@ -116,60 +90,24 @@ struct Mover<'m> {
 impl Mover<'_> {
     fn play_line(&mut self, lowering: &mut Lowering) -> Lowered {
         let line = self.line;
-        let may_run = self.player.takes_runs()
-            && self.coordinates.len() == 1 + lowering.rules.fields.len()
-            && !lowering.rules.unordered
-            && line.points.is_none()
-            && line.again.is_none();
-        let last_loop =
-            line.clauses.iter().rposition(|clause| !matches!(clause, Clause::If(_))).filter(|_| may_run);
-        let (outer, inner) = line.clauses.split_at(last_loop.unwrap_or(line.clauses.len()));
-        lowering.choices(outer, &mut |this| {
-            let (singly, done) = (this.code.label(), this.code.label());
-            // Where no run can be made of the loop, nothing comes before the choices one by one.
-            let _ =
-                this.attempt(|this| this.failing_to(singly, |this| self.run(this, inner, [singly, done])));
-            this.code.mark(singly);
-            this.choices(inner, &mut |this| self.play(this))?;
-            this.code.mark(done);
-            Ok(())
-        })
+        let may_run = self.player.takes_runs() && line.points.is_none() && line.again.is_none();
+        let manner = if may_run { Manner::Stretched } else { Manner::Any };
+        lowering.choices(&line.clauses, manner, &mut |this| self.play(this))
     }
 
-    /// The clauses are a loop and then conditions.
-    fn run(&mut self, lowering: &mut Lowering, clauses: &[Clause], [singly, done]: [Label; 2]) -> Lowered {
-        let [Clause::For(name @ Pattern::Name(slot), items), conditions @ ..] = clauses else {
-            return Err(Unsupported);
-        };
-        let Node::Range(low, Some(high)) = &items.node else { return Err(Unsupported) };
-        let target = &self.line.target;
-        let fields =
-            if let Node::Tuple(fields) = &target.node { &fields[..] } else { std::slice::from_ref(target) };
-        let (low, high) = (lowering.int(low)?, lowering.int(high)?);
-        if Interval::new(lowering.code.bounds(low).low, lowering.code.bounds(high).high).size() <= 8.0 {
-            return Err(Unsupported);
-        }
-        let mut step = vec![lowering.code.constant(0)];
-        for field in fields {
-            step.push(lowering.slope(field, *slot)?);
-        }
-        conditions.iter().try_for_each(|condition| lowering.require_convex(condition.expr(), *slot))?;
-        lowering.code.branch(high, Test::Less, low, done);
-        let mut end = |value| {
-            lowering.bind(name, Term::Int(value))?;
-            conditions.iter().try_for_each(|condition| lowering.jump_if(condition.expr(), false, singly))?;
-            let term = lowering.value(target)?;
-            self.placed(lowering, term)
-        };
-        let (first, last) = (end(low)?, end(high)?);
-        if step.len() != first.len() {
-            return Err(Unsupported);
-        }
-        let steps = lowering.code.checked(high, Op::Subtract, low);
-        let steps = lowering.code.bounded(steps, Interval::NATURAL);
-        self.player.run(lowering, Run { first, last, step, steps, singly });
-        lowering.code.jump(done);
-        Ok(())
+    /// Hands over the choices of a stretch, the first of which has this target.
+    fn run(&mut self, lowering: &mut Lowering, first: Vec<Reg>, next: Label) -> Lowered {
+        lowering.branch_if_negative(&first, next);
+        // Where the condition on positions is linear too, a run has no illegal target.
+        let _ = lowering.attempt(|this| {
+            this.branch_if_illegal(&first, next)?;
+            if this.code.is_drift_broken() { Err(Unsupported) } else { Ok(()) }
+        });
+        let (bounds, step) =
+            first.iter().map(|&reg| (lowering.code.bounds(reg), lowering.code.slope(reg))).unzip();
+        lowering.for_the_stretch(|this, steps| {
+            self.player.run(this, self.line, Run { first, bounds, step, steps })
+        })
     }
 
     /// The coordinates after the part has become `part` and the turn has passed.
@@ -208,8 +146,11 @@ impl Mover<'_> {
                     }
                     Target::Single(target)
                 };
-            if this.code.is_reachable() {
-                self.player.choose(this, Choice { line, target, again, next })?;
+            match target {
+                _ if !this.code.is_reachable() => {}
+                Target::Single(first) if this.code.is_drifting() => self.run(this, first, next)?,
+                _ if this.code.is_drifting() => return Err(Unsupported),
+                target => self.player.choose(this, Choice { line, target, again, next })?,
             }
             this.code.mark(next);
             Ok(())

@@ -54,15 +54,18 @@ impl<'a> Lowering<'a> {
         result
     }
 
+    pub(super) fn branch_if_negative(&mut self, coordinates: &[Reg], illegal: Label) {
+        let fields = coordinates[1..].iter().zip(self.rules.fields.iter().cycle());
+        for (value, _) in fields.filter(|(_, field)| field.kind == FieldKind::Natural) {
+            self.code.branch(*value, Test::Less, 0, illegal);
+        }
+    }
+
     /// Jumps unless the coordinates, which are sorted if `unordered`, are a state.
     pub fn branch_if_illegal(&mut self, coordinates: &[Reg], illegal: Label) -> Lowered {
         let (rules, first_side) = (self.rules, self.code.constant(0));
+        self.branch_if_negative(coordinates, illegal);
         for part in coordinates[1..].chunks(rules.fields.len()) {
-            for (field, _) in
-                part.iter().zip(&rules.fields).filter(|(_, field)| field.kind == FieldKind::Natural)
-            {
-                self.code.branch(*field, Test::Less, 0, illegal);
-            }
             if let Some(condition) = &rules.condition {
                 self.at(part, first_side, |this| this.jump_if(&condition.expr, false, illegal))?;
             }

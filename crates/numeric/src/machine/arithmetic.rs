@@ -43,6 +43,7 @@ impl Builder {
             (bounds.low, exact) = (bounds.low.max(0), true);
         }
         match (self.known(a), op, self.known(b)) {
+            (_, Op::Subtract, _) if a == b => return self.constant(0),
             (Some(_), Op::Add | Op::Multiply, None) => return self.binary(b, op, a, checked),
             (Some(a), _, Some(b)) if exact || !checked => return self.constant(op.apply(a, b)),
             (_, Op::Add | Op::Subtract | Op::Or | Op::Xor, Some(0))
@@ -98,6 +99,7 @@ impl Builder {
         let (yes, no) = (yes.into_reg(self), no.into_reg(self));
         match self.settled(condition) {
             Some(holds) => [no, yes][usize::from(holds)],
+            None if yes == no => yes,
             None => self.define(self.bounds(yes).hull(self.bounds(no)), |reg| {
                 Instruction::Select(reg, condition, yes, no)
             }),
@@ -227,11 +229,16 @@ impl Builder {
         if turns > PREPAID_TURNS {
             self.spend(1);
         }
+        Counter { value: self.counter(var, bounds, high), end, turns, var, past, step, top }
+    }
+
+    /// The present value of a variable that lies within `bounds` and is at most `high`.
+    pub(super) fn counter(&mut self, var: Var, bounds: Interval, high: Reg) -> Reg {
         let value = self.get(var, bounds);
         if self.known(value).is_none() {
             self.definitions[value.0 as usize].ceiling = Some(high);
         }
-        Counter { value, end, turns, var, past, step, top }
+        value
     }
 
     /// Opens a loop over the indexes of so many items.

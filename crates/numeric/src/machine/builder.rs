@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::drift::Drift;
 use super::{
     Array, Condition, EXCHANGE, Instruction, Interval, Label, Layout, Op, Program, Reg, Service, Test, Width,
 };
@@ -47,7 +48,13 @@ pub(super) struct Definition {
 }
 
 /// A point to which the builder can go back.
-pub struct Checkpoint(usize, Option<Facts>, Label);
+pub struct Checkpoint {
+    length: usize,
+    facts: Option<Facts>,
+    failure: Label,
+    /// Whether the drift was broken, if there was one.
+    drift: Option<bool>,
+}
 
 pub struct Builder {
     program: Program,
@@ -58,6 +65,8 @@ pub struct Builder {
     arrivals: Vec<Option<Facts>>,
     /// Where control goes on an error or an overflow.
     pub failure: Label,
+    /// Present in the body of a loop over stretches.
+    pub(super) drift: Option<Drift>,
 }
 
 impl Builder {
@@ -69,6 +78,7 @@ impl Builder {
             here: Some(Facts::default()),
             arrivals: Vec::new(),
             failure: Label(0),
+            drift: None,
         };
         builder.register(Interval::ALL);
         builder.failure = builder.cold_label();
@@ -91,17 +101,21 @@ impl Builder {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint(self.length(), self.here.clone(), self.failure)
+        let drift = self.drift.as_ref().map(|drift| drift.is_broken);
+        Checkpoint { length: self.length(), facts: self.here.clone(), failure: self.failure, drift }
     }
 
     /// Drops the code since the checkpoint. Its jumps still weaken what is known at their labels, which is safe.
-    pub fn roll_back(&mut self, Checkpoint(length, facts, failure): Checkpoint) {
+    pub fn roll_back(&mut self, Checkpoint { length, facts, failure, drift }: Checkpoint) {
         self.program.instructions.truncate(length);
         (self.here, self.failure) = (facts, failure);
+        self.drift = self.drift.take().filter(|_| drift.is_some());
+        self.drift.iter_mut().for_each(|open| open.is_broken = drift == Some(true));
     }
 
     pub(super) fn emit(&mut self, instruction: Instruction) {
         if self.is_reachable() {
+            self.follow(instruction);
             self.program.instructions.push(instruction);
         }
     }
@@ -150,6 +164,10 @@ impl Builder {
         let reg = self.register(Interval::ALL);
         self.program.variables.insert(reg);
         Var(reg)
+    }
+
+    pub(super) fn is_variable(&self, reg: Reg) -> bool {
+        self.program.variables.contains(&reg)
     }
 
     pub fn var_from(&mut self, value: impl Operand) -> Var {
@@ -207,6 +225,7 @@ impl Builder {
 
     /// Marks the top of a loop.
     pub fn top(&mut self) -> Label {
+        self.drift.iter_mut().for_each(|drift| drift.is_broken = true);
         let label = self.label();
         self.mark(label);
         label

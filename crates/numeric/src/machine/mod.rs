@@ -3,6 +3,7 @@
 mod arithmetic;
 mod builder;
 mod code;
+mod drift;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 mod hoisting;
 mod host;

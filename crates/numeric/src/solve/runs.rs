@@ -41,11 +41,12 @@ struct Reader<'r> {
     witness: Option<Array>,
 }
 
-/// Tallies the options of a run, unless a cell is blank or outside the table.
-pub fn take(code: &mut Builder, view: &View, tally: Tally, run: &Run) {
-    let [first, last] = [&run.first, &run.last].map(|end| view.place(code, end, run.singly));
+/// Tallies the options of a run, or jumps to `singly` if a cell is blank or outside the table.
+pub fn take(code: &mut Builder, view: &View, tally: Tally, run: &Run, singly: Label) {
+    let last = run.target(code, run.steps);
+    let [first, last] = [&run.first, &last].map(|end| view.place(code, end, singly));
     let line = Line { first, stride: view.grid.offset(code, &run.step, 0), steps: run.steps };
-    let mut reader = Reader { view, singly: run.singly, witness: None };
+    let mut reader = Reader { view, singly, witness: None };
     if let (Measure::Outcome, Some(stride @ (1 | -1))) = (tally.form.measure, code.known(line.stride)) {
         // A window that slides along the row is won for as long as the same losing cell stays in it.
         let (witness, low) = (code.scratch(Width::I64, 1), if stride == 1 { first } else { last });

@@ -3,6 +3,7 @@
 //! A cell that is not blank belongs to a legal state, so legality is tested only when a look in the table fails.
 //! An outcome is settled by the first losing option. Any other value needs all the options.
 
+use bouton_rules::MoveLine;
 use bouton_solve::Measure;
 
 use super::form::{Form, LOSES, WINS};
@@ -140,13 +141,36 @@ impl Player for Valuation<'_> {
     }
 
     fn takes_runs(&self) -> bool {
-        self.view.is_some() && self.form.measure != Measure::Score
+        self.form.measure != Measure::Score
     }
 
-    fn run(&mut self, lowering: &mut Lowering, run: Run) {
-        let (code, Some(view)) = (&mut lowering.code, self.view) else { return };
-        runs::take(code, view, self.tally, &run);
-        // Were a target not legal, its cell would be blank and the choices would be taken singly.
-        self.moved.into_iter().for_each(|moved| code.set(moved, 1));
+    fn run(&mut self, lowering: &mut Lowering, line: &MoveLine, run: Run) -> Lowered {
+        let code = &mut lowering.code;
+        let (singly, done) = (code.label(), code.label());
+        if let Some(view) = self.view {
+            runs::take(code, view, self.tally, &run, singly);
+            // Were a target not legal, its cell would be blank and the choices would be taken singly.
+            self.moved.into_iter().for_each(|moved| code.set(moved, 1));
+            code.jump(done);
+        }
+        code.mark(singly);
+        let (zero, seeks_a_win) =
+            (code.constant(0), self.form.measure == Measure::Outcome && self.missing.is_some());
+        lowering.counting(zero, run.steps, false, &mut |this, mut number| {
+            let code = &mut this.code;
+            if seeks_a_win {
+                // A search sees only the first few of a huge run, and the moves that win tend to lie at an end.
+                let (half, parity) = (code.op(number, Op::Halve, 1), code.op(number, Op::And, 1));
+                let (is_even, back) =
+                    (code.condition(parity, Test::Equal, 0), code.op(run.steps, Op::Subtract, half));
+                number = code.select(is_even, half, back);
+            }
+            let (target, next) = (Target::Single(run.target(code, number)), code.label());
+            self.choose(this, Choice { line, target, again: zero, next })?;
+            this.code.mark(next);
+            Ok(())
+        })?;
+        lowering.code.mark(done);
+        Ok(())
     }
 }

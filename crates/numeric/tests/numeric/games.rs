@@ -184,10 +184,15 @@ fn long_runs_agree_with_the_plain_search() {
         "move for k in 1..p - 1 -> (k, p - k - 1)",
         "move if p > 0 for k in q // 3..q -> (p - 1, k)",
         "move for k in 1..p // (q % 3 + 1) -> (p - k * (q % 3 + 1), q % 2)",
+        "move for k in 1..40, (i, j) in [(1, 2), (3, 0)] if k < 9 or 2 * k == p -> (p - i * k, q - j * k)",
+        "move for k in 1..p with r = if k < q then q - k else abs(20 - k) -> (p - k, max(r, 3))",
+        "let cut(h) = {(k, min(q, h - k)) for k in 0..h - 1}\nmove for to in cut(p) + cut(p // 2) if to != (4, 4) -> to",
+        "move for k in reversed(1..p) if k * q <= 3 * p and (k, q) > (2, 9) and k % 3 > 0 -> (p - k, q)",
+        "move for k in [1, 4..q] if not k in p..p + 9 and 1 // (k + p - 77) < 2 -> (p, q - k)",
         "reach p == 4 and q % 5 == 0 to draw",
         "misere",
     ];
-    compare_mixtures(&lines, 40, 16);
+    compare_mixtures(&lines, 40, 20);
     let sliding =
         "position n\nmove for k in 1..n // 3 -> n - k\nmove if n % 97 == 0 for k in n // 2..n - 9 -> k";
     for (text, backend) in

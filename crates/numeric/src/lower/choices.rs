@@ -1,0 +1,159 @@
+//! `for`, `if` and `with`.
+//!
+//! Where only the set of choices matters, as with a state's options, the collections that are looped over are not
+//! built: the loop goes on inside their comprehensions, sums and functions, however the rules are worded.
+
+use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Rules, limits};
+
+use super::items::{Sequence, Visit};
+use super::{Lowered, Lowering, Term};
+use crate::machine::Kind;
+
+/// What the code that receives some choices needs of them.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    /// Each once, in order.
+    Exact,
+    /// Each at least once, in any order.
+    Any,
+    /// As [`Self::Any`], and it can take a stretch of a range at once.
+    Stretched,
+}
+
+/// The pattern that a loop binds, and the clauses after it.
+type Context<'c> = Option<(&'c Pattern, &'c [Clause])>;
+
+impl<'a> Lowering<'a> {
+    /// Lowers `visit` for each choice that the clauses allow, with their names bound.
+    pub(super) fn choices(
+        &mut self,
+        clauses: &[Clause],
+        manner: Manner,
+        visit: &mut dyn FnMut(&mut Self) -> Lowered,
+    ) -> Lowered {
+        if !self.code.is_reachable() {
+            return Ok(());
+        }
+        let Some((clause, rest)) = clauses.split_first() else { return visit(self) };
+        limits::with_stack(|| match clause {
+            Clause::If(condition) => {
+                let skip = self.code.label();
+                self.jump_if(condition, false, skip)?;
+                let outer = std::mem::replace(&mut self.repeats.filtered, true);
+                self.choices(rest, manner, visit)?;
+                self.repeats.filtered = outer;
+                self.code.mark(skip);
+                Ok(())
+            }
+            Clause::With(pattern, expr) => {
+                let term = self.value(expr)?;
+                self.bind(pattern, term)?;
+                self.choices(rest, manner, visit)
+            }
+            Clause::For(pattern, items) => {
+                self.items(items, manner, Some((pattern, rest)), &mut |this, item| {
+                    this.bind(pattern, item)?;
+                    this.choices(rest, manner, visit)
+                })
+            }
+        })
+    }
+
+    /// Visits each item once, in order.
+    pub fn each(&mut self, items: &Expr, visit: Visit<'_, 'a>) -> Lowered {
+        self.items(items, Manner::Exact, None, visit)
+    }
+
+    fn items(&mut self, items: &Expr, manner: Manner, context: Context, visit: Visit<'_, 'a>) -> Lowered {
+        self.for_branches(items, &mut |this, items| {
+            if let Node::Comprehension(item, clauses) = &items.node {
+                return this.choices(clauses, manner, &mut |this| {
+                    let item = this.value(item)?;
+                    visit(this, item)
+                });
+            } else if manner != Manner::Exact
+                && let Some(done) = this.unbuilt(items, manner, context, visit)
+            {
+                return done;
+            }
+            let sequence = this.sequence(items)?;
+            if let Sequence::Range { low, high: Some(high), downwards } = sequence {
+                let stretch = &mut |this: &mut Self, first| visit(this, Term::Int(first));
+                if (manner == Manner::Stretched && this.by_stretches([low, high], stretch).is_ok())
+                    || context.filter(|_| !downwards).is_some_and(|(pattern, later)| {
+                        this.past_failures((pattern, [low, high]), later, visit).is_ok()
+                    })
+                {
+                    return Ok(());
+                }
+            }
+            this.each_of(sequence, visit)
+        })
+    }
+
+    /// Visits the items of a collection without building it. `None`, with no code, if it is better built.
+    fn unbuilt(
+        &mut self,
+        items: &Expr,
+        manner: Manner,
+        context: Context,
+        visit: Visit<'_, 'a>,
+    ) -> Option<Lowered> {
+        use Builtin::{List, Reversed, Set, Sorted};
+        let (rules, is_range) = (self.rules, |item: &Expr| matches!(item.node, Node::Range(..)));
+        let pieces: Vec<(&Expr, bool)> = match &items.node {
+            _ if items.is_constant(rules) => return None,
+            Node::Builtin(List | Reversed | Set | Sorted, inner) if kind(&inner[0], rules).is_some() => {
+                vec![(&inner[0], true)]
+            }
+            Node::Arithmetic(Operator::Add, left, right) if kind(items, rules).is_some() => {
+                vec![(left, true), (right, true)]
+            }
+            Node::List(members) | Node::Set(members) => {
+                members.iter().map(|item| (item, is_range(item))).collect()
+            }
+            Node::Call(function, arguments) if kind(items, rules).is_some() => {
+                let body = &rules.functions[*function].body.expr;
+                return Some(self.values(arguments).and_then(|arguments| {
+                    let caller = self.locals.clone();
+                    self.in_frame(arguments, |this| {
+                        this.items(body, manner, None, &mut |this, item| {
+                            let own = std::mem::replace(&mut this.locals, caller.clone());
+                            let visited = visit(this, item);
+                            this.locals = own;
+                            visited
+                        })
+                    })
+                }));
+            }
+            _ => return None,
+        };
+        self.may_unroll(pieces.len()).then(|| {
+            self.unrolled(pieces, |this, (piece, is_collection)| match is_collection {
+                true => limits::with_stack(|| this.items(piece, manner, context, visit)),
+                false => this.value(piece).and_then(|item| visit(this, item)),
+            })
+        })
+    }
+}
+
+/// The kind of collection that an expression gives, where its form shows that.
+fn kind(expr: &Expr, rules: &Rules) -> Option<Kind> {
+    /// `effort` bounds the work, since functions may call each other many times over.
+    fn within(expr: &Expr, rules: &Rules, effort: &mut u32) -> Option<Kind> {
+        *effort = effort.checked_sub(1)?;
+        match &expr.node {
+            Node::List(_) | Node::Comprehension(..) | Node::Range(_, Some(_)) => Some(Kind::List),
+            Node::Builtin(Builtin::List | Builtin::Reversed | Builtin::Sorted, _) => Some(Kind::List),
+            Node::Set(_) | Node::Builtin(Builtin::Set, _) => Some(Kind::Set),
+            Node::Arithmetic(Operator::Add, a, b) | Node::If(_, a, b) => {
+                within(a, rules, effort).filter(|&kind| within(b, rules, effort) == Some(kind))
+            }
+            Node::Call(function, _) if !rules.functions[*function].recursive => {
+                within(&rules.functions[*function].body.expr, rules, effort)
+            }
+            _ => None,
+        }
+    }
+    within(expr, rules, &mut 64)
+}

@@ -1,0 +1,229 @@
+//! Runs a loop a *stretch* at a time: as many turns as take the same path through a body that is linear on it.
+//!
+//! While the body is written, each register that depends on the counter gets a *slope*, how much it grows with each
+//! turn. Each comparison of such registers, in a branch, a choice, a minimum or a maximum, shortens the stretch to
+//! the turns on which it comes out as it does on the first. So at any point of the body, all the turns of the
+//! stretch so far come there too, and a register's values on them are evenly spaced. Any other use of such a
+//! register, and any loop in the body, *breaks* the drift, and the caller must then take the code back.
+
+use rustc_hash::FxHashMap;
+
+use super::{Builder, Condition, Instruction, Interval, Label, Op, Reg, Test, Var};
+
+pub(super) struct Drift {
+    /// The turns of the stretch after its first.
+    steps: Var,
+    most: Interval,
+    /// Registers before this one were made outside the body.
+    first: Reg,
+    slopes: FxHashMap<Reg, Reg>,
+    /// For each variable that the body has set: one for its slope, and that slope if it is always the same.
+    shadows: FxHashMap<Reg, (Var, Option<i64>)>,
+    pub is_broken: bool,
+}
+
+/// An open loop over the stretches of a range.
+pub struct Stretches {
+    /// The counter on the first turn of the stretch.
+    pub value: Reg,
+    next: Var,
+    high: Reg,
+    top: Label,
+    end: Label,
+}
+
+impl Builder {
+    /// Opens a loop over the stretches of `low..=high`.
+    pub fn stretches(&mut self, low: Reg, high: Reg) -> Stretches {
+        let end = self.label();
+        self.branch(high, Test::Less, low, end);
+        let bounds = Interval::new(self.bounds(low).low, self.bounds(high).high);
+        let (next, top) = (self.var_from(low), self.top());
+        self.spend(1);
+        let value = self.counter(next, bounds, high);
+        let left = self.checked(high, Op::Subtract, value);
+        let (steps, most) = (self.var_from(left), Interval::new(0, self.bounds(left).high.max(0)));
+        let slopes = FxHashMap::from_iter(self.known(value).is_none().then(|| (value, self.constant(1))));
+        let first = self.register(Interval::ALL);
+        self.drift =
+            Some(Drift { steps, most, first, slopes, shadows: FxHashMap::default(), is_broken: false });
+        Stretches { value, next, high, top, end }
+    }
+
+    /// False if the drift is broken.
+    pub fn close_stretches(&mut self, stretches: Stretches) -> bool {
+        let Some(drift) = self.drift.take().filter(|drift| !drift.is_broken) else { return false };
+        let steps = self.get(drift.steps, drift.most);
+        self.update(stretches.next, Op::Add, steps);
+        let last = self.get(stretches.next, Interval::ALL);
+        self.update(stretches.next, Op::Add, 1);
+        self.branch(last, Test::NotEqual, stretches.high, stretches.top);
+        self.mark(stretches.end);
+        true
+    }
+
+    pub fn is_drifting(&self) -> bool {
+        self.drift.is_some()
+    }
+
+    pub fn is_drift_broken(&self) -> bool {
+        self.drift.as_ref().is_some_and(|drift| drift.is_broken)
+    }
+
+    /// How much a register of the body grows with each turn.
+    pub fn slope(&mut self, reg: Reg) -> Reg {
+        let slope = self.drift.as_ref().and_then(|drift| drift.slopes.get(&reg).copied());
+        slope.unwrap_or_else(|| self.constant(0))
+    }
+
+    /// Starts some code that deals with the stretch so far as a whole. It gives the turns after the first.
+    pub fn pause(&mut self) -> (Paused, Reg) {
+        let drift = self.drift.take().expect("a loop over stretches is open");
+        let steps = self.get(drift.steps, drift.most);
+        (Paused(drift), steps)
+    }
+
+    pub fn resume(&mut self, Paused(drift): Paused) {
+        self.drift = Some(drift);
+    }
+
+    /// The value of a register so many turns on. The bounds that it had when the body paused hold on every turn.
+    pub fn drifted(&mut self, (reg, bounds): (Reg, Interval), slope: Reg, turns: Reg) -> Reg {
+        if self.known(slope) == Some(0) {
+            return reg;
+        }
+        let gain = self.op(turns, Op::Multiply, slope);
+        let later = self.op(reg, Op::Add, gain);
+        self.bounded(later, bounds)
+    }
+
+    /// Emits what must come before an instruction of the body.
+    pub(super) fn follow(&mut self, instruction: Instruction) {
+        if let Some(mut drift) = self.drift.take() {
+            drift.is_broken = drift.is_broken || drift.follow(self, instruction).is_none();
+            self.drift = Some(drift);
+        }
+    }
+}
+
+pub struct Paused(Drift);
+
+impl Drift {
+    fn slope(&self, code: &mut Builder, reg: Reg) -> Reg {
+        match self.shadows.get(&reg) {
+            Some(&(_, Some(slope))) => code.constant(slope),
+            Some(&(shadow, None)) => code.get(shadow, Interval::ALL),
+            None => self.slopes.get(&reg).copied().unwrap_or_else(|| code.constant(0)),
+        }
+    }
+
+    /// `None` if the instruction breaks the drift.
+    fn follow(&mut self, code: &mut Builder, instruction: Instruction) -> Option<()> {
+        use Instruction::*;
+        let zero = code.constant(0);
+        let steady = |this: &Self, code: &mut Builder, regs: &[Reg]| {
+            regs.iter().all(|&reg| this.slope(code, reg) == zero).then_some(zero)
+        };
+        let (to, slope) = match instruction {
+            Copy(to, from) => (to, self.slope(code, from)),
+            Binary(to, op @ (Op::Min | Op::Max), a, b) if !code.is_variable(to) => {
+                let [yes, no] = if op == Op::Min { [a, b] } else { [b, a] };
+                (to, self.choose(code, Condition(a, Test::AtMost, b), yes, no))
+            }
+            Select(to, condition, yes, no) => (to, self.choose(code, condition, yes, no)),
+            Binary(to, _, a, b) | Checked(to, _, a, b, _) if steady(self, code, &[a, b]).is_some() => {
+                (to, zero)
+            }
+            // A register without an origin may have wrapped.
+            Binary(to, op, a, b) if code.definitions[to.0 as usize].origin.is_some() => {
+                (to, self.combine(code, a, op, b)?)
+            }
+            Checked(to, op, a, b, _) => {
+                // What is inferred from here on takes it that no turn overflows.
+                let (slope, first) = (self.combine(code, a, op, b)?, code.op(a, op, b));
+                let steps = code.get(self.steps, self.most);
+                let gain = code.checked(steps, Op::Multiply, slope);
+                code.checked(first, Op::Add, gain);
+                (to, slope)
+            }
+            Binary(..) | Serve(..) | Spend(_) | Return(_) => return None,
+            TrailingZeros(to, a) | SquareRoot(to, a) => (to, steady(self, code, &[a])?),
+            Call(to, _, a, b) => (to, steady(self, code, &[a, b])?),
+            Load(to, array, index) => (to, steady(self, code, &[array.address, index])?),
+            Store { array, index, value } => {
+                return steady(self, code, &[array.address, index, value]).map(drop);
+            }
+            Branch(condition, _) => {
+                self.keep(code, condition);
+                return Some(());
+            }
+            Mark(_) | Jump(_) => return Some(()),
+        };
+        let known = code.known(slope);
+        if !code.is_variable(to) {
+            self.slopes.insert(to, known.map_or(slope, |slope| code.constant(slope)));
+        } else if to < self.first {
+            return None;
+        } else {
+            let (shadow, always) = self.shadows.entry(to).or_insert_with(|| (code.var(), known));
+            *always = always.filter(|_| *always == known);
+            code.set(*shadow, slope);
+        }
+        Some(())
+    }
+
+    /// The slope of a sum, a difference or a product.
+    fn combine(&self, code: &mut Builder, a: Reg, op: Op, b: Reg) -> Option<Reg> {
+        let (of_a, of_b) = (self.slope(code, a), self.slope(code, b));
+        match op {
+            Op::Add | Op::Subtract => Some(code.checked(of_a, op, of_b)),
+            Op::Multiply if code.known(of_a) == Some(0) => Some(code.checked(a, op, of_b)),
+            Op::Multiply if code.known(of_b) == Some(0) => Some(code.checked(of_a, op, b)),
+            _ => None,
+        }
+    }
+
+    fn choose(&self, code: &mut Builder, condition: Condition, yes: Reg, no: Reg) -> Reg {
+        if code.settled(condition).is_none() {
+            self.keep(code, condition);
+        }
+        let (yes, no) = (self.slope(code, yes), self.slope(code, no));
+        code.select(condition, yes, no)
+    }
+
+    /// Shortens the stretch to the turns on which the condition comes out as it does now.
+    fn keep(&self, code: &mut Builder, Condition(a, test, b): Condition) {
+        let (of_a, of_b) = (self.slope(code, a), self.slope(code, b));
+        if matches!(test, Test::Within | Test::NotWithin) {
+            self.keep_sign(code, a, of_a);
+        }
+        let slope = code.checked(of_b, Op::Subtract, of_a);
+        if code.known(slope) == Some(0) {
+            return;
+        }
+        let excess = code.checked(b, Op::Subtract, a);
+        if matches!(test, Test::AtMost | Test::Equal | Test::NotEqual) {
+            self.keep_sign(code, excess, slope);
+        }
+        if test != Test::AtMost {
+            let less = code.checked(excess, Op::Subtract, 1);
+            self.keep_sign(code, less, slope);
+        }
+    }
+
+    /// Shortens the stretch to the turns on which a number stays natural, or stays negative.
+    fn keep_sign(&self, code: &mut Builder, number: Reg, slope: Reg) {
+        // Flipping all bits swaps the two cases, and the direction. A natural number that grows, like a negative
+        // one that falls, sets no limit.
+        for is_flipped in [false, true] {
+            let done = code.label();
+            let fall = if is_flipped { slope } else { code.checked(0, Op::Subtract, slope) };
+            code.branch(fall, Test::AtMost, 0, done);
+            let room = if is_flipped { code.op(-1, Op::Subtract, number) } else { number };
+            code.branch(room, Test::Less, 0, done);
+            let turns = code.divide(room, Op::Quotient, fall);
+            code.update(self.steps, Op::Min, turns);
+            code.mark(done);
+        }
+    }
+}
