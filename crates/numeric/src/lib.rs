@@ -23,9 +23,9 @@
 mod engine;
 mod folder;
 mod grid;
+mod lists;
 mod lower;
 mod machine;
-mod slices;
 mod solve;
 
 use std::sync::Arc;
@@ -34,7 +34,7 @@ use bouton_rules::Rules;
 use bouton_solve::{Engine, Folder};
 pub use machine::Backend;
 
-/// The engine for a game whose fields are all numbers, or numbers and one list of which every move keeps a slice.
+/// The engine for a game whose fields are all numbers, or numbers and one list that numbers can stand for.
 pub fn engine(rules: &Arc<Rules>) -> Option<Box<dyn Engine>> {
     Backend::default().engine(rules)
 }
@@ -50,7 +50,7 @@ impl Backend {
         if lower::Game::suits(rules) {
             Some(Box::new(engine::Numeric::new(rules, self)))
         } else {
-            slices::Slices::new(rules, self).map(|engine| Box::new(engine) as _)
+            lists::engine(rules, self)
         }
     }
 

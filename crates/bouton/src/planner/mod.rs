@@ -2,7 +2,7 @@
 //!
 //! Each piece of work goes through the same three steps. A theorem at hand, or an engine that needs only a quick
 //! effort, answers at once. Failing that the prover gets a share of the time, the smaller the sooner a table would
-//! be done. Last, the first engine that applies works for as long as the budget allows.
+//! be done; where that cannot be told, the two take turns. Last, the first engine that applies works for as long as the budget allows.
 //! At a position with a vast number the prover also gets a brief turn before all that.
 
 mod items;
@@ -13,7 +13,7 @@ mod questions;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bouton_budget::{Budget, Reason};
+use bouton_budget::{Budget, Instant, Reason};
 use bouton_rules::{Error, ErrorKind, Int, Outcome, Result, Rules, State, Value};
 use bouton_solve::{Basis, Census, Effort, Engine, Folder, Measure, Region, Reply, Solver, Table};
 
@@ -52,6 +52,9 @@ impl<M: ?Sized> Method<M> {
 
 /// One piece of work, as any engine is asked it.
 type Request<'a, T> = &'a dyn Fn(&mut dyn Engine, Effort, &Budget) -> Result<Reply<T>>;
+
+/// One piece of work, done without theorems.
+type Computation<'a, T> = &'a dyn Fn(&mut Planner, Effort, &Budget) -> Result<Reply<T>>;
 
 impl Planner {
     /// `prover` answers from theorems, and looks for one when given a full effort. Without it all is computed.
@@ -118,47 +121,72 @@ impl Planner {
         Ok(prover.run(|prover| request(prover, Effort::Quick, budget))?.answer())
     }
 
-    /// The answer from a new theorem, where computing it would take `estimate`.
+    /// The answer from a new theorem, which is looked for only as long as it is `worth`, if that can be told.
     fn by_new_theorem<T>(
         &mut self,
         request: Request<T>,
-        estimate: Option<Duration>,
+        worth: Option<Duration>,
         budget: &Budget,
     ) -> Result<Option<T>> {
         let Some(prover) = &mut self.prover else { return Ok(None) };
-        let shares = [
-            Some(PROOF_TIME),
-            estimate.map(|time| time / 8),
-            budget.time_left().map(|time| time.mul_f32(0.8)),
-        ];
+        let shares = [Some(PROOF_TIME), worth, budget.time_left().map(|time| time.mul_f32(0.8))];
         let time = shares.into_iter().flatten().min().unwrap_or_default();
         let reply =
             within(time, budget, |budget| prover.run(|prover| request(prover, Effort::Full, budget)))?;
         Ok(reply.and_then(Reply::answer))
     }
 
+    /// Lets the prover and the engines take ever longer turns, short of the prover's whole time, so that neither wastes
+    /// much more than the other needs.
+    fn in_turns<T>(
+        &mut self,
+        request: Request<T>,
+        compute: Computation<T>,
+        budget: &Budget,
+    ) -> Result<Option<(T, Basis)>> {
+        for turn in [1, 4, 16].map(|times| times * Effort::QUICK) {
+            let began = Instant::now();
+            if let Some(answer) = self.by_new_theorem(request, Some(turn), budget)? {
+                return Ok(Some((answer, Basis::Proved)));
+            }
+            // An engine may have to start again after a turn, so it is not held up for a prover that gave up.
+            if began.elapsed() > turn / 2 {
+                let turn = (4 * turn).min(budget.time_left().map_or(Duration::MAX, |time| time / 5));
+                let reply = within(turn, budget, |budget| compute(self, Effort::Full, budget))?;
+                if let Some(answer) = reply.and_then(Reply::answer) {
+                    return Ok(Some((answer, Basis::Computed)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// The three steps. `compute` is the work without theorems; the result is `None` if nothing applies.
     fn plan<T>(
         &mut self,
         request: Request<T>,
-        mut compute: impl FnMut(&mut Self, Effort) -> Result<Reply<T>>,
+        compute: Computation<T>,
         budget: &Budget,
     ) -> Result<Option<(T, Basis)>> {
         if self.prover.is_some() {
             if let Some(answer) = self.by_theorem(request, budget)? {
                 return Ok(Some((answer, Basis::Proved)));
             }
-            let estimate = match compute(self, Effort::Quick) {
+            let worth = match compute(self, Effort::Quick, budget) {
                 Ok(Reply::Answer(answer)) => return Ok(Some((answer, Basis::Computed))),
-                Ok(Reply::Later(estimate)) => estimate,
+                Ok(Reply::Later(None)) => match self.in_turns(request, compute, budget)? {
+                    None => None,
+                    answer => return Ok(answer),
+                },
+                Ok(Reply::Later(Some(estimate))) => Some(estimate / 8),
                 Err(error) if error.is_input() => return Err(error),
                 Ok(Reply::Declined) | Err(_) => budget.check().map(|()| None)?,
             };
-            if let Some(answer) = self.by_new_theorem(request, estimate, budget)? {
+            if let Some(answer) = self.by_new_theorem(request, worth, budget)? {
                 return Ok(Some((answer, Basis::Proved)));
             }
         }
-        let reply = compute(self, Effort::Full).map_err(|error| match error.kind() {
+        let reply = compute(self, Effort::Full, budget).map_err(|error| match error.kind() {
             ErrorKind::Stopped(stop)
                 if self.prover.is_some() && stop.reason != Reason::Cancelled && error.notes().is_empty() =>
             {
@@ -233,19 +261,22 @@ impl Solver for Planner {
                 self.basis = Basis::Computed;
                 return Ok(depth);
             } else if self.outcome(state, budget)? == Outcome::Draws {
-                return Err(Error::input(format!("{} is a draw, so it has no depth", state.position.brief())));
+                return Err(Error::input(format!(
+                    "{} is a draw, so it has no depth",
+                    state.position.brief()
+                )));
             }
         }
         let request: Request<Int> = &|engine, effort, budget| engine.value(measure, state, effort, budget);
         // No table reaches so far, and where there is a theorem it is mostly found sooner than a search gives up.
         if state.position.parts().iter().flat_map(Value::fields).any(is_vast)
-            && let Some(value) = self.by_new_theorem(request, Some(4 * Effort::QUICK), budget)?
+            && let Some(value) = self.by_new_theorem(request, Some(Effort::QUICK / 2), budget)?
         {
             self.basis = Basis::Proved;
             return Ok(value);
         }
         let (value, basis) = self
-            .plan(request, |this, effort| this.compute(measure, state, effort, budget), budget)?
+            .plan(request, &|this, effort, budget| this.compute(measure, state, effort, budget), budget)?
             .ok_or_else(no_method)?;
         self.basis = basis;
         Ok(value)

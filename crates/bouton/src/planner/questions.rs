@@ -41,11 +41,12 @@ impl Oracle for Planner {
 
     fn fold(&mut self, fold: &Fold, budget: &Budget) -> Result<Option<Value>> {
         let request: Request<Value> = &|engine, effort, budget| engine.fold(fold, effort, budget);
-        let compute = |this: &mut Self, effort| match this.first_reply(request, effort, budget)? {
-            Reply::Declined => this.by_folder(fold, effort, budget),
-            reply => Ok(reply),
-        };
-        Ok(self.plan(request, compute, budget)?.map(|(value, _)| value))
+        let compute =
+            |this: &mut Self, effort, budget: &Budget| match this.first_reply(request, effort, budget)? {
+                Reply::Declined => this.by_folder(fold, effort, budget),
+                reply => Ok(reply),
+            };
+        Ok(self.plan(request, &compute, budget)?.map(|(value, _)| value))
     }
 }
 

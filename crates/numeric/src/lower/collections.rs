@@ -1,6 +1,6 @@
 //! Building, indexing and slicing collections.
 
-use bouton_rules::{Builtin, Expr, Node, Place};
+use bouton_rules::{Builtin, Clause, Expr, Node, Place};
 
 use super::items::{Sequence, Visit};
 use super::term::Row;
@@ -35,6 +35,34 @@ impl<'a> Lowering<'a> {
         let arrange = Service::Arrange { buffer, width: item.width(), order };
         let words = self.code.serve(arrange, &[], &Shape::Row(kind, item.clone().into()).words());
         Ok(Row { kind, item, start: words[0], length: words[1], within: None })
+    }
+
+    /// What `list`, `sorted` or `reversed` makes of a few items whose number is known.
+    pub(super) fn in_registers(&mut self, order: Builtin, items: &Expr) -> Lowered<Term> {
+        let (source, mapping) = match &items.node {
+            Node::Comprehension(item, clauses) => match &clauses[..] {
+                [Clause::For(pattern, source)] => (source, Some((pattern, item))),
+                _ => return Err(Unsupported),
+            },
+            _ => (items, None),
+        };
+        let mut items = self.sequence(source).and_then(|sequence| self.few(&sequence).ok_or(Unsupported))?;
+        if let Some((pattern, item)) = mapping {
+            let mapped =
+                items.into_iter().map(|term| self.bind(pattern, term).and_then(|()| self.value(item)));
+            items = mapped.collect::<Lowered<_>>()?;
+        }
+        match order {
+            Builtin::List => {}
+            Builtin::Reversed => items.reverse(),
+            _ => {
+                let number = |item| if let Term::Int(number) = item { Ok(number) } else { Err(Unsupported) };
+                let mut numbers = items.into_iter().map(number).collect::<Lowered<Vec<_>>>()?;
+                self.sort(&mut numbers);
+                items = numbers.into_iter().map(Term::Int).collect();
+            }
+        }
+        Ok(Term::Fixed(Kind::List, items))
     }
 
     /// `[…]` or `{…}`.
@@ -73,10 +101,12 @@ impl<'a> Lowering<'a> {
             (Some(Kind::Set), Some(Kind::Set)) => Builtin::Set,
             _ => return Err(Unsupported),
         };
-        if let (Term::Fixed(Kind::List, left), Term::Fixed(_, right)) =
-            (self.spread(left.clone()), self.spread(right.clone()))
-        {
-            return Ok(Term::Fixed(Kind::List, [left, right].concat()));
+        match (self.spread(left.clone()), self.spread(right.clone())) {
+            (Term::Fixed(Kind::List, left), Term::Fixed(_, right)) => {
+                return Ok(Term::Fixed(Kind::List, [left, right].concat()));
+            }
+            (_, Term::Fixed(_, right)) if right.is_empty() => return Ok(left),
+            _ => {}
         }
         let both = |this: &mut Self, keep: Visit<'_, 'a>| {
             [left, right].into_iter().try_for_each(|side| this.each_of(Sequence::Built(side), keep))
@@ -110,16 +140,23 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn slice(&mut self, row: &Expr, from: Option<&Place>, to: Option<&Place>) -> Lowered<Term> {
-        let row = self.indexable(row).and_then(|term| self.as_row(term))?;
-        let zero = self.code.constant(0);
+        let term = self.indexable(row)?;
+        let (zero, length) = (self.code.constant(0), self.length(&term, false)?);
         let mut end = |place: Option<&Place>, default: Reg, least: Reg| {
             let Some(place) = place else { return Ok(default) };
-            let place = self.place(place, row.length)?;
-            let within = self.code.op(place, Op::Min, row.length);
+            let place = self.place(place, length)?;
+            let within = self.code.op(place, Op::Min, length);
             Ok(self.code.op(within, Op::Max, least))
         };
         let from = end(from, zero, zero)?;
-        let to = end(to, row.length, from)?;
+        let to = end(to, length, from)?;
+        if let (Term::Fixed(_, items), Some(from), Some(to)) =
+            (&term, self.code.known(from), self.code.known(to))
+            && let Some(items) = items.get(from as usize..to as usize)
+        {
+            return Ok(Term::Fixed(Kind::List, items.to_vec()));
+        }
+        let row = self.as_row(term)?;
         let skipped = self.code.op(from, Op::Multiply, 8 * row.item.width() as i64);
         let (start, length) =
             (self.code.op(row.start, Op::Add, skipped), self.code.op(to, Op::Subtract, from));

@@ -29,7 +29,10 @@ impl Lowering<'_> {
                 })?;
                 Ok(Term::Bool(self.code.op(unsettled.words()[0], Op::Xor, i64::from(function == Any))))
             }
-            _ => self.gathered(function, |this, keep| this.each(items, keep)).map(Term::Row),
+            Set | Parts => self.gathered(function, |this, keep| this.each(items, keep)).map(Term::Row),
+            _ => self
+                .attempt(|this| this.in_registers(function, items))
+                .or_else(|_| self.gathered(function, |this, keep| this.each(items, keep)).map(Term::Row)),
         }
     }
 

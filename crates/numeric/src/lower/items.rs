@@ -101,22 +101,31 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// The items, if their number is known and small enough for a loop over them to be unrolled.
+    pub(super) fn few(&mut self, sequence: &Sequence) -> Option<Vec<Term>> {
+        let items: Vec<Term> = match *sequence {
+            Sequence::Range { low, high: Some(high), downwards } => {
+                let (low, high) = self.code.known(low).zip(self.code.known(high))?;
+                let short = (high.saturating_sub(low) < SHORT_RANGE).then_some(low..=high)?;
+                let number = |item| if downwards { high - (item - low) } else { item };
+                short.map(|item| Term::Int(self.code.constant(number(item)))).collect()
+            }
+            Sequence::Built(ref term) => match self.spread(term.clone()) {
+                Term::Fixed(_, items) => items,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        self.may_unroll(items.len()).then_some(items)
+    }
+
     pub(super) fn each_of(&mut self, sequence: Sequence, visit: Visit<'_, 'a>) -> Lowered {
+        if let Some(items) = self.few(&sequence) {
+            return self.unrolled(items, visit);
+        }
         match sequence {
             Sequence::Range { low, high: Some(high), downwards } => {
-                let short = self.code.known(low).zip(self.code.known(high)).filter(|(low, high)| {
-                    high.saturating_sub(*low) < SHORT_RANGE && self.may_unroll(SHORT_RANGE as usize)
-                });
-                let Some((low, high)) = short else {
-                    return self
-                        .counting(low, high, downwards, &mut |this, item| visit(this, Term::Int(item)));
-                };
-                let mut items: Vec<Term> =
-                    (low..=high).map(|item| Term::Int(self.code.constant(item))).collect();
-                if downwards {
-                    items.reverse();
-                }
-                self.unrolled(items, visit)
+                self.counting(low, high, downwards, &mut |this, item| visit(this, Term::Int(item)))
             }
             Sequence::Range { low, high: None, .. } => {
                 let high = self.code.constant(i64::MAX);

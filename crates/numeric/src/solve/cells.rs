@@ -1,6 +1,6 @@
 //! The codes in a table's cells.
 
-use bouton_budget::Budget;
+use bouton_budget::{Budget, ask_for_huge_pages};
 use bouton_rules::Result;
 use bouton_solve::Cells;
 
@@ -23,17 +23,6 @@ pub fn zeros<T: Clone + From<u8>>(length: usize) -> Vec<T> {
     let items = vec![T::from(0); length];
     ask_for_huge_pages(&items);
     items
-}
-
-fn ask_for_huge_pages<T>(memory: &[T]) {
-    unsafe extern "C" {
-        fn madvise(a: usize, n: usize, k: i32) -> i32;
-    }
-    let start = memory.as_ptr().addr().next_multiple_of(2 << 20);
-    let end = (memory.as_ptr().addr() + size_of_val(memory)) / (2 << 20) * (2 << 20);
-    if end > start {
-        unsafe { madvise(start, end - start, 14) };
-    }
 }
 
 /// Runs `$outcomes` on the words of outcomes, or `$others` on cells of any other type with the blank of that type.

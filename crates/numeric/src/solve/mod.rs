@@ -220,8 +220,9 @@ impl Solution {
             }
             let began = Instant::now();
             let verdict = self.search_until(began + turn, &mut quest, budget);
-            (self.searched, turn, quest.turns) =
-                (self.searched + began.elapsed(), turn * 3 / 2, quest.turns + 1);
+            let took = began.elapsed();
+            (self.searched, quest.turns) = (self.searched + took, quest.turns + 1);
+            turn = turn.max(took.min(turn) * 3 / 2);
             if let Some(verdict) = verdict? {
                 return Ok(verdict);
             } else if self.plan.has_strayed(wanted, &self.search.seen) && rival(quest.turns, turn, budget) {

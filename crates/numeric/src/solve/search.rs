@@ -161,9 +161,14 @@ impl Search {
             options.rev().for_each(|option| self.stack.extend_from_slice(option));
             return Ok(Step::Further);
         }
-        // Small options are the quickest to solve.
-        let size = |option: &&[i64]| {
-            option.iter().fold(0, |sum: u64, field| sum.saturating_add(field.unsigned_abs()))
+        // Small options are the quickest to solve. Where play only goes up, so are those that have gone furthest.
+        let total = |fields: &[i64]| {
+            fields.iter().fold(0, |sum: u64, field| sum.saturating_add(field.unsigned_abs()))
+        };
+        let own = total(&self.stack[entry as usize * width..][1..width]);
+        let size = |option: &&[i64]| match total(&option[1..]) {
+            size if size <= own => size,
+            size => !size,
         };
         if tries == 0 {
             self.stack.extend(options.min_by_key(size).into_iter().flatten());

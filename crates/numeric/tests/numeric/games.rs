@@ -229,6 +229,44 @@ fn slices_of_a_list_agree_with_the_plain_search() {
 }
 
 #[test]
+fn short_lists_agree_with_the_plain_search() {
+    let games = [
+        "position n, row: list\nmove for i in 1..len(row) - 1, k in 1..min(row[i], n) -> (n, updated(updated(row, i, row[i] - k), i - 1, row[i - 1] + k))",
+        "position row: list where row[0] != 5\nmove for i in 0..len(row) - 1, k in 1..row[i] -> sorted(row[:i] + [row[i] - k] + row[i + 1:])\nmisere",
+        "position row: int list where min(row) > -3\nlet top = max(row)\nmove for k in 1..top -> reversed([x - k for x in row]) scoring row[-1] % 3",
+    ];
+    let budget = Budget::new();
+    let state = |rules: &Rules, items: &[i64]| {
+        let fields = [3.into(), Value::list(items.iter().map(|&item| item.into()))];
+        State::new(Value::from_fields(fields[2 - rules.fields.len()..].to_vec()))
+    };
+    for (text, backend) in itertools::iproduct!(games, BACKENDS) {
+        let rules = rules(text);
+        let (mut engine, mut search) = (backend.engine(&rules).unwrap(), Search::new(&rules));
+        for (measure, items) in
+            itertools::iproduct!(measures(&rules), [&[20][..], &[3, 30], &[2, 17, 9], &[1, 2, 3]])
+        {
+            let state = state(&rules, items);
+            let found = engine.value(measure, &state, Effort::Full, &budget).unwrap();
+            assert_eq!(found.answer(), plain(&mut search, measure, &state).unwrap(), "{state:?}\n{text}");
+        }
+    }
+    for target in ["[row[0] - 1]", "(row[0] - 1, row[1])"] {
+        let rules = rules(&format!("position row: list\nmove if len(row) > 1 -> {target}"));
+        let mut engine = bouton_numeric::engine(&rules).unwrap();
+        let found = engine.value(Measure::Outcome, &state(&rules, &[20, 20]), Effort::Full, &budget);
+        assert_eq!(found.unwrap(), Reply::Declined);
+    }
+}
+
+#[test]
+fn the_winning_move_of_a_billion_is_found_at_the_end_of_its_run() {
+    let text = "position a, b\nmove for k in 1..a if k * b <= a -> (b, a - k * b)\nreach b == 0 to win";
+    assert_eq!(value(text, Measure::Outcome, &[1_836_311_903, 1_134_903_170]), Reply::Answer((-1).into()));
+    assert_eq!(value(text, Measure::Outcome, &[2_147_483_647, 2]), Reply::Answer(1.into()));
+}
+
+#[test]
 fn a_table_keeps_what_was_solved_before_it_was_made() {
     let rules =
         rules("position n\nmove if n < 100 -> n\nmove if n == 100 -> 3 * 10^6\nmove if n > 101 -> n - 1");

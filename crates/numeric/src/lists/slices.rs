@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{
-    Body, Builtin, Clause, Connective, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Override,
-    Pattern, Place, Relation, Result, Rules, Settings, State, Value,
+    Body, Builtin, Clause, Connective, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Pattern, Place,
+    Relation, Result, Rules, State, Value,
 };
 use bouton_solve::{Effort, Engine, Measure, Reply};
 
+use super::{children_mut, copy, expressions, substitute, value};
 use crate::engine::Numeric;
 use crate::machine::Backend;
 
@@ -34,41 +35,21 @@ struct Ends {
 }
 
 impl Slices {
-    pub fn new(rules: &Arc<Rules>, backend: Backend) -> Option<Self> {
-        let mut collections = rules.fields.iter().enumerate().filter(|(_, field)| !field.kind.is_number());
-        let (start, field) =
-            collections.next().filter(|_| collections.next().is_none() && !rules.unordered)?;
+    pub fn new(rules: &Arc<Rules>, start: usize, backend: Backend) -> Option<Self> {
         let ends = Ends { start, end: rules.fields.len() };
-        let suits = field.kind != FieldKind::Set
-            && rules
-                .moves
-                .iter()
-                .all(|line| ends.target(&spelt_out(line, rules), &Value::list([])).is_some());
+        let suits =
+            rules.moves.iter().all(|line| ends.target(&spelt_out(line, rules), &Value::list([])).is_some());
         suits.then(|| Self { rules: rules.clone(), backend, ends, current: None })
     }
 
     /// The rules on the stretches of a list.
     fn rewritten(&self, list: &Value, length: usize, budget: &Budget) -> Result<Option<Rules>> {
-        let overridden = self.rules.params.iter().filter(|param| param.overridden);
-        let params =
-            overridden.map(|param| (param.name.clone(), Override::Value(param.value.clone()))).collect();
-        let mut rules = Rules::parse(
-            "stretches",
-            self.rules.span.text(),
-            &Settings { params, misere: self.rules.misere },
-            budget,
-        )?;
-        let Ends { start, end } = self.ends;
+        let (mut rules, Ends { start, end }) = (copy(&self.rules, budget)?, self.ends);
+        expressions(&mut rules).for_each(|expr| self.ends.substitute(expr, list));
         for (line, own) in rules.moves.iter_mut().zip(&self.rules.moves) {
             let Some(target) = self.ends.target(&spelt_out(own, &self.rules), list) else { return Ok(None) };
             line.target = target;
-            let others = line.clauses.iter_mut().map(expr_of).chain(&mut line.points).chain(&mut line.again);
-            others.for_each(|expr| self.ends.substitute(expr, list));
         }
-        let bodies =
-            rules.functions.iter_mut().map(|function| &mut function.body).chain(&mut rules.condition);
-        let bodies = bodies.chain(rules.endings.iter_mut().map(|reach| &mut reach.condition));
-        bodies.for_each(|body| self.ends.substitute(&mut body.expr, list));
 
         let expr = |node| Expr { node, span: rules.span.clone() };
         let links = [Node::Field(end), Node::Const(length.into())].map(|node| (Relation::AtMost, expr(node)));
@@ -119,31 +100,17 @@ impl Engine for Slices {
         let Some((_, numeric)) = &mut self.current else { return Ok(Reply::Declined) };
         fields[self.ends.start] = start.unwrap_or(0).into();
         fields.push((start.unwrap_or(0) + items.len()).into());
-        match numeric.value(
-            measure,
-            &State { position: Value::tuple(fields), turn: state.turn },
-            effort,
-            budget,
-        ) {
-            // It would name a position of the rewritten rules.
-            Err(error) if error.is_input() => Ok(Reply::Declined),
-            reply => reply,
-        }
+        value(numeric, measure, &State { position: Value::tuple(fields), turn: state.turn }, effort, budget)
     }
 }
 
 impl Ends {
     /// Makes an expression read the stretch of `list` where it read the list field.
     fn substitute(self, expr: &mut Expr, list: &Value) {
-        if matches!(expr.node, Node::Field(field) if field == self.start) {
-            let inner = |node| Box::new(Expr { node, span: expr.span.clone() });
-            let place = |field| Some(Place { offset: inner(Node::Field(field)), from_end: false });
-            expr.node = Node::Slice(inner(Node::Const(list.clone())), place(self.start), place(self.end));
-        } else {
-            bouton_rules::limits::with_stack(|| {
-                children_mut(expr).into_iter().for_each(|child| self.substitute(child, list))
-            });
-        }
+        let inner = |node| Box::new(Expr { node, span: expr.span.clone() });
+        let place = |field| Some(Place { offset: inner(Node::Field(field)), from_end: false });
+        let stretch = Node::Slice(inner(Node::Const(list.clone())), place(self.start), place(self.end));
+        substitute(expr, self.start, &stretch);
     }
 
     /// A move's target with the new fields, if it keeps a slice.
@@ -223,31 +190,4 @@ fn spelt_out(line: &MoveLine, rules: &Rules) -> Expr {
         }
     }
     target
-}
-
-fn expr_of(clause: &mut Clause) -> &mut Expr {
-    let (Clause::For(_, expr) | Clause::If(expr) | Clause::With(_, expr)) = clause;
-    expr
-}
-
-fn children_mut(expr: &mut Expr) -> Vec<&mut Expr> {
-    match &mut expr.node {
-        Node::Const(_) | Node::Param(_) | Node::Field(_) | Node::Turn | Node::Local(_) | Node::Phi => vec![],
-        Node::Call(_, items) | Node::Builtin(_, items) | Node::Ask(_, items) => items.iter_mut().collect(),
-        Node::Tuple(items) | Node::List(items) | Node::Set(items) | Node::Parts(items) => {
-            items.iter_mut().collect()
-        }
-        Node::Not(inner) | Node::Negate(inner) => vec![inner],
-        Node::Arithmetic(_, left, right) | Node::Logic(_, left, right) => vec![left, right],
-        Node::Compare(first, links) => {
-            links.iter_mut().map(|link| &mut link.1).chain([&mut **first]).collect()
-        }
-        Node::If(condition, yes, no) => vec![condition, yes, no],
-        Node::Range(low, high) => high.as_deref_mut().into_iter().chain([&mut **low]).collect(),
-        Node::Comprehension(item, clauses) => clauses.iter_mut().map(expr_of).chain([&mut **item]).collect(),
-        Node::Index(row, place) => vec![row, &mut place.offset],
-        Node::Slice(row, from, to) => {
-            from.iter_mut().chain(to).map(|end| &mut *end.offset).chain([&mut **row]).collect()
-        }
-    }
 }
