@@ -95,6 +95,27 @@ const ROWS: &[Row] = &[
         plain: chase,
     },
     Row {
+        work: "a chase with loops on a torus, depths of 5·10^6 positions",
+        rules: "sides mouse, cat\nposition x, y, u, v where max(x, y, u, v) < 40\nmove if turn == mouse for (i, j) in [(0, 1), (1, 0)] -> ((x + i) % 40, (y + j) % 40, u, v)\nmove if turn == cat for (i, j) in [(0, 1), (1, 0), (0, -1), (-1, 0), (2, 1)] -> (x, y, (u + i) % 40, (v + j) % 40)\nreach x == u and y == v to cat",
+        question: "sum(depth(x, y, u, v, cat) for x in 0..N - 1, y in 0..N - 1, u in 0..N - 1, v in 0..N - 1 if wins(x, y, u, v, cat))",
+        size: 40,
+        plain: torus_chase,
+    },
+    Row {
+        work: "take one or divide by 2, 3 or 5, 2·10^7 depths",
+        rules: "position n\nmove -> n - 1\nmove if n > 0 for d in [2, 3, 5] -> n // d",
+        question: "sum(depth(n) for n in 0..N)",
+        size: 20_000_000,
+        plain: take_one_or_divide,
+    },
+    Row {
+        work: "take up to twice the most so far, the score of a row of 1000",
+        rules: "let before(i) = i * (i + 1) * (i + 2) % 10007 + 5003 * i\nposition left, most where most > 0\nmove for k in 1..min(left, 2 * most) -> (left - k, max(most, k)) scoring before(left) - before(left - k)",
+        question: "sum(score(N, most) for most in 1..N)",
+        size: 1000,
+        plain: twice_the_most,
+    },
+    Row {
         work: "a fold with no game, 10^8 items",
         rules: "position n\nmove -> n - 1",
         question: "count((a * b xor a + b) % 7 == 0 for a in 1..N, b in 1..N)",
@@ -105,12 +126,68 @@ const ROWS: &[Row] = &[
     },
 ];
 
+/// A game's name, a question, the usual wording, and others by what they use.
+type Wordings = (&'static str, &'static str, &'static str, &'static [(&'static str, &'static str)]);
+
+const WORDINGS: &[Wordings] = &[
+    (
+        "Fibonacci Nim",
+        "count(loses(n, limit) for n in 0..1500, limit in 0..1500)",
+        "position n, limit\nmove for k in 1..min(n, limit) -> (n - k, 2 * k)",
+        &[
+            (
+                "a guard",
+                "position n, limit\nmove for left in 0..n - 1 if n - left <= limit -> (left, 2 * (n - left))",
+            ),
+            (
+                "functions",
+                "position n, limit\nlet twice(k) = 2 * k\nlet fits(k) = k <= n and k <= limit\nmove for k in reversed(1..n) if fits(k) with left = n - k -> (left, twice(k))",
+            ),
+        ],
+    ),
+    (
+        "depths of Wythoff's game",
+        "sum(depth(a, b) for a in 0..1000, b in 0..1000)",
+        "position a, b\nmove for k in 1..a -> (a - k, b)\nmove for k in 1..b -> (a, b - k)\nmove for k in 1..min(a, b) -> (a - k, b - k)",
+        &[
+            (
+                "directions",
+                "position a, b\nmove for k in 1..max(a, b), (i, j) in [(1, 0), (0, 1), (1, 1)] -> (a - i * k, b - j * k)",
+            ),
+            (
+                "sorted heaps",
+                "position a, b unordered\nmove for k in 1..a -> (a - k, b)\nmove for k in 1..b -> (a, b - k)\nmove for k in 1..a -> (a - k, b - k)",
+            ),
+        ],
+    ),
+    (
+        "Empty and Divide",
+        "sum(grundy(a, b) for a in 1..600, b in 1..600)",
+        "position a, b where a > 0 and b > 0\nmove for k in 1..a - 1 -> (k, a - k)\nmove for k in 1..b - 1 -> (k, b - k)",
+        &[(
+            "a list of options",
+            "position a, b where a > 0 and b > 0\nlet shares(h) = [(k, h - k) for k in 0..h]\nmove for option in shares(a) + shares(b) -> option",
+        )],
+    ),
+];
+
 pub fn run(bench: &Bench) {
     for row in ROWS.iter().filter(|row| bench.wants(row.work)) {
         let (ours, time) = fastest(|| eval(row.rules, &row.question.replace('N', &row.size.to_string()), 1));
         let (theirs, plain_time) = fastest(|| (row.plain)(black_box(row.size)));
         assert_eq!(ours, theirs.to_string(), "{}", row.work);
         bench.ratio(row.work, time, "plain loop", plain_time, Some(0.5));
+    }
+    for (game, question, usual, others) in WORDINGS {
+        for (wording, rules) in *others {
+            let work = format!("{game}, reworded with {wording}");
+            if bench.wants(&work) {
+                let [(ours, time), (theirs, usual_time)] =
+                    [rules, usual].map(|rules| fastest(|| eval(rules, question, 1)));
+                assert_eq!(ours, theirs, "{work}");
+                bench.ratio(&work, time, "usual wording", usual_time, Some(0.5));
+            }
+        }
     }
 }
 
@@ -302,4 +379,58 @@ fn chase(side: usize) -> i64 {
         }
     }
     leads.iter().filter(|&&lead| lead > 0).count() as i64
+}
+
+/// An even depth is a loss.
+fn take_one_or_divide(size: usize) -> i64 {
+    let mut depths = vec![0_u16; size + 1];
+    for n in 1..size + 1 {
+        let options = [n - 1, n / 2, n / 3, n / 5].map(|left| depths[left]);
+        let quickest = options.into_iter().filter(|depth| depth % 2 == 0).min();
+        depths[n] = 1 + quickest.unwrap_or_else(|| options.into_iter().fold(0, u16::max));
+    }
+    total(&depths)
+}
+
+fn twice_the_most(size: usize) -> i64 {
+    let width = size + 1;
+    let before: Vec<i32> = (0..width).map(|i| (i * (i + 1) * (i + 2) % 10007 + 5003 * i) as i32).collect();
+    let mut leads = vec![0; width * width];
+    for (left, most) in iproduct!(1..width, 1..width) {
+        let lead = |k: usize| before[left] - before[left - k] - leads[(left - k) * width + most.max(k)];
+        leads[left * width + most] = (1..left.min(2 * most) + 1).map(lead).max().unwrap_or(0);
+    }
+    leads[size * width..].iter().copied().map(i64::from).sum()
+}
+
+/// As [`chase`], with depths. Only the cat can win, and a depth is stored plus one.
+fn torus_chase(side: usize) -> i64 {
+    let squares = side * side;
+    let steps = [&[(0, 1), (1, 0)][..], &[(0, 1), (1, 0), (0, side - 1), (side - 1, 0), (2, 1)]];
+    let back = |square: usize, (i, j)| (square / side + side - i) % side * side + (square + side - j) % side;
+    let (mut depths, mut open) = (vec![0_u16; 2 * squares * squares], vec![2_u8; squares * squares]);
+    let mut queue: VecDeque<u32> = iproduct!(0..2, 0..squares)
+        .map(|(turn, square)| ((turn * squares + square) * squares + square) as u32)
+        .collect();
+    queue.iter().for_each(|&here| depths[here as usize] = 1);
+    while let Some(here) = queue.pop_front().map(|here| here as usize) {
+        let (turn, mouse, cat) = (here / squares / squares, here / squares % squares, here % squares);
+        for &step in steps[1 - turn] {
+            let before = if turn == 0 {
+                (squares + mouse) * squares + back(cat, step)
+            } else {
+                back(mouse, step) * squares + cat
+            };
+            if depths[before] == 0 {
+                if turn == 1 {
+                    open[before] -= 1;
+                }
+                if turn == 0 || open[before] == 0 {
+                    depths[before] = depths[here] + 1;
+                    queue.push_back(before as u32);
+                }
+            }
+        }
+    }
+    depths[squares * squares..].iter().map(|&depth| i64::from(depth.saturating_sub(1))).sum()
 }

@@ -3,7 +3,7 @@
 use bouton_solve::{Cells, Region, Table};
 use itertools::Itertools;
 
-use crate::machine::{Array, Builder, Interval, Label, Op, Reg, Test, Width, address};
+use crate::machine::{Array, Builder, Interval, Label, Op, Reg, Test, Var, Width, address};
 
 pub fn hull(a: &[Interval], b: &[Interval]) -> Vec<Interval> {
     a.iter().zip(b).map(|(a, b)| a.hull(*b)).collect()
@@ -80,6 +80,8 @@ pub struct View<'g> {
     centre: Vec<Reg>,
     /// The address of the point's cell, or for outcomes its number in the grid.
     origin: Reg,
+    /// A place whose cell is also in a variable, which is quicker to read if it has just been filled.
+    pub at_hand: Option<(i64, Var)>,
 }
 
 impl Grid {
@@ -127,7 +129,7 @@ impl Grid {
     }
 
     /// The number that the cell would have, if the table went on in all directions.
-    fn number(&self, code: &mut Builder, coordinates: &[Reg]) -> Reg {
+    pub fn number(&self, code: &mut Builder, coordinates: &[Reg]) -> Reg {
         let corner =
             self.bounds.iter().zip(&self.strides).map(|(bounds, stride)| bounds.low.wrapping_mul(*stride));
         self.offset(code, coordinates, corner.fold(0, i64::wrapping_sub))
@@ -164,7 +166,7 @@ impl Grid {
             let bytes = code.op(origin, Op::Multiply, width.bytes() as i64);
             origin = code.op(bytes, Op::Add, self.address);
         }
-        View { grid: self, centre: centre.to_vec(), origin }
+        View { grid: self, centre: centre.to_vec(), origin, at_hand: None }
     }
 
     /// What a blank cell holds.
@@ -226,6 +228,9 @@ impl View<'_> {
     }
 
     pub fn cell(&self, code: &mut Builder, place: Reg) -> Reg {
+        if let Some((_, cell)) = self.at_hand.filter(|&(held, _)| code.known(place) == Some(held)) {
+            return code.get(cell, self.grid.width.map_or(Interval::new(0, 3), Interval::of_width));
+        }
         match self.grid.width {
             Some(width) => code.load(Array { address: self.origin, width }, place, Interval::ALL),
             None => {

@@ -3,7 +3,7 @@
 //! Where only the set of choices matters, as with a state's options, the collections that are looped over are not
 //! built: the loop goes on inside their comprehensions, sums and functions, however the rules are worded.
 
-use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Rules, limits};
+use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Rules, Value, limits};
 
 use super::items::{Sequence, Visit};
 use super::{Lowered, Lowering, Term};
@@ -51,12 +51,41 @@ impl<'a> Lowering<'a> {
                 self.choices(rest, manner, visit)
             }
             Clause::For(pattern, items) => {
+                if manner == Manner::Stretched
+                    && let (Node::Range(..), [Clause::For(inner, few), rest @ ..]) = (&items.node, rest)
+                    && let Some(directions) = self.members(few)
+                {
+                    // Each direction gets a loop of its own, so that its runs are not cut where another's end.
+                    return self.unrolled(directions, |this, direction| {
+                        this.items(items, manner, None, &mut |this, item| {
+                            this.bind(pattern, item)?;
+                            let direction = direction.clone().or_else(|expr| this.value(expr))?;
+                            this.bind(inner, direction)?;
+                            this.choices(rest, manner, visit)
+                        })
+                    });
+                }
                 self.items(items, manner, Some((pattern, rest)), &mut |this, item| {
                     this.bind(pattern, item)?;
                     this.choices(rest, manner, visit)
                 })
             }
         })
+    }
+
+    /// The few items of a collection that is constant, or else the expressions of those that are written out.
+    fn members<'e>(&mut self, items: &'e Expr) -> Option<Vec<Result<Term, &'e Expr>>> {
+        match (self.constant(items), &items.node) {
+            (Some(Value::Sum(_)), _) => None,
+            (Some(value), _) => {
+                Some(self.few(&Sequence::Built(Term::Known(value)))?.into_iter().map(Ok).collect())
+            }
+            (_, Node::List(members) | Node::Set(members)) if self.may_unroll(members.len()) => members
+                .iter()
+                .map(|item| (!matches!(item.node, Node::Range(..))).then_some(Err(item)))
+                .collect(),
+            _ => None,
+        }
     }
 
     /// Visits each item once, in order.

@@ -99,10 +99,13 @@ impl Mover<'_> {
     fn run(&mut self, lowering: &mut Lowering, first: Vec<Reg>, next: Label) -> Lowered {
         lowering.branch_if_negative(&first, next);
         // Where the condition on positions is linear too, a run has no illegal target.
-        let _ = lowering.attempt(|this| {
+        let legal = lowering.attempt(|this| {
             this.branch_if_illegal(&first, next)?;
             if this.code.is_drift_broken() { Err(Unsupported) } else { Ok(()) }
         });
+        if lowering.code.is_drift_whole() {
+            legal?;
+        }
         let (bounds, step) =
             first.iter().map(|&reg| (lowering.code.bounds(reg), lowering.code.slope(reg))).unzip();
         lowering.for_the_stretch(|this, steps| {

@@ -19,11 +19,14 @@ impl Lowering<'_> {
         if bounds.size() <= SHORT || self.code.is_drifting() {
             return Err(Unsupported);
         }
-        self.attempt(|this| {
-            let stretches = this.code.stretches(low, high);
-            visit(this, stretches.value)?;
-            this.code.close_stretches(stretches).then_some(()).ok_or(Unsupported)
-        })
+        let mut attempt = |is_whole| {
+            self.attempt(|this| {
+                let stretches = this.code.stretches(low, high, is_whole);
+                visit(this, stretches.value)?;
+                this.code.close_stretches(stretches).then_some(()).ok_or(Unsupported)
+            })
+        };
+        attempt(true).or_else(|_| attempt(false))
     }
 
     /// Lowers work on the whole of the stretch so far, which is told the turns after the first.

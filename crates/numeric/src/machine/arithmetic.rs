@@ -229,12 +229,12 @@ impl Builder {
         if turns > PREPAID_TURNS {
             self.spend(1);
         }
-        Counter { value: self.counter(var, bounds, high), end, turns, var, past, step, top }
+        Counter { value: self.counter(var.0, bounds, high), end, turns, var, past, step, top }
     }
 
-    /// The present value of a variable that lies within `bounds` and is at most `high`.
-    pub(super) fn counter(&mut self, var: Var, bounds: Interval, high: Reg) -> Reg {
-        let value = self.get(var, bounds);
+    /// A copy of a counter, of which no more is known than that it lies within `bounds` and is at most `high`.
+    pub(super) fn counter(&mut self, reg: Reg, bounds: Interval, high: Reg) -> Reg {
+        let value = self.define(bounds, |copy| Instruction::Copy(copy, reg));
         if self.known(value).is_none() {
             self.definitions[value.0 as usize].ceiling = Some(high);
         }

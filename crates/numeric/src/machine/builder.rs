@@ -16,7 +16,7 @@ use super::{
 
 /// A register that may be set many times.
 #[derive(Clone, Copy, Debug)]
-pub struct Var(Reg);
+pub struct Var(pub(super) Reg);
 
 /// The bounds that branches have narrowed on the way to some point.
 #[derive(Clone, Default)]

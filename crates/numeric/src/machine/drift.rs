@@ -14,6 +14,8 @@ pub(super) struct Drift {
     /// The turns of the stretch after its first.
     steps: Var,
     most: Interval,
+    /// There is no loop, so the stretch must not be shortened.
+    is_whole: bool,
     /// Registers before this one were made outside the body.
     first: Reg,
     slopes: FxHashMap<Reg, Reg>,
@@ -26,44 +28,51 @@ pub(super) struct Drift {
 pub struct Stretches {
     /// The counter on the first turn of the stretch.
     pub value: Reg,
-    next: Var,
+    /// The variable of the counter and the top of the loop, unless the range is taken whole.
+    repeat: Option<(Var, Label)>,
     high: Reg,
-    top: Label,
     end: Label,
 }
 
 impl Builder {
-    /// Opens a loop over the stretches of `low..=high`.
-    pub fn stretches(&mut self, low: Reg, high: Reg) -> Stretches {
+    /// Opens a loop over the stretches of `low..=high`, or code for all of it as one stretch.
+    pub fn stretches(&mut self, low: Reg, high: Reg, is_whole: bool) -> Stretches {
         let end = self.label();
         self.branch(high, Test::Less, low, end);
         let bounds = Interval::new(self.bounds(low).low, self.bounds(high).high);
-        let (next, top) = (self.var_from(low), self.top());
-        self.spend(1);
-        let value = self.counter(next, bounds, high);
-        let left = self.checked(high, Op::Subtract, value);
+        let repeat = (!is_whole).then(|| (self.var_from(low), self.top()));
+        let start = repeat.map_or(low, |(next, _)| {
+            self.spend(1);
+            self.get(next, bounds)
+        });
+        let (left, value) = (self.checked(high, Op::Subtract, start), self.counter(start, bounds, high));
         let (steps, most) = (self.var_from(left), Interval::new(0, self.bounds(left).high.max(0)));
         let slopes = FxHashMap::from_iter(self.known(value).is_none().then(|| (value, self.constant(1))));
-        let first = self.register(Interval::ALL);
-        self.drift =
-            Some(Drift { steps, most, first, slopes, shadows: FxHashMap::default(), is_broken: false });
-        Stretches { value, next, high, top, end }
+        let (first, shadows) = (self.register(Interval::ALL), FxHashMap::default());
+        self.drift = Some(Drift { steps, most, is_whole, first, slopes, shadows, is_broken: false });
+        Stretches { value, repeat, high, end }
     }
 
     /// False if the drift is broken.
-    pub fn close_stretches(&mut self, stretches: Stretches) -> bool {
+    pub fn close_stretches(&mut self, Stretches { repeat, high, end, .. }: Stretches) -> bool {
         let Some(drift) = self.drift.take().filter(|drift| !drift.is_broken) else { return false };
-        let steps = self.get(drift.steps, drift.most);
-        self.update(stretches.next, Op::Add, steps);
-        let last = self.get(stretches.next, Interval::ALL);
-        self.update(stretches.next, Op::Add, 1);
-        self.branch(last, Test::NotEqual, stretches.high, stretches.top);
-        self.mark(stretches.end);
+        if let Some((next, top)) = repeat {
+            let steps = self.get(drift.steps, drift.most);
+            self.update(next, Op::Add, steps);
+            let last = self.get(next, Interval::ALL);
+            self.update(next, Op::Add, 1);
+            self.branch(last, Test::NotEqual, high, top);
+        }
+        self.mark(end);
         true
     }
 
     pub fn is_drifting(&self) -> bool {
         self.drift.is_some()
+    }
+
+    pub fn is_drift_whole(&self) -> bool {
+        self.drift.as_ref().is_some_and(|drift| drift.is_whole)
     }
 
     pub fn is_drift_broken(&self) -> bool {
@@ -128,9 +137,9 @@ impl Drift {
             Copy(to, from) => (to, self.slope(code, from)),
             Binary(to, op @ (Op::Min | Op::Max), a, b) if !code.is_variable(to) => {
                 let [yes, no] = if op == Op::Min { [a, b] } else { [b, a] };
-                (to, self.choose(code, Condition(a, Test::AtMost, b), yes, no))
+                (to, self.choose(code, Condition(a, Test::AtMost, b), yes, no)?)
             }
-            Select(to, condition, yes, no) => (to, self.choose(code, condition, yes, no)),
+            Select(to, condition, yes, no) => (to, self.choose(code, condition, yes, no)?),
             Binary(to, _, a, b) | Checked(to, _, a, b, _) if steady(self, code, &[a, b]).is_some() => {
                 (to, zero)
             }
@@ -153,10 +162,7 @@ impl Drift {
             Store { array, index, value } => {
                 return steady(self, code, &[array.address, index, value]).map(drop);
             }
-            Branch(condition, _) => {
-                self.keep(code, condition);
-                return Some(());
-            }
+            Branch(condition, _) => return self.keep(code, condition),
             Mark(_) | Jump(_) => return Some(()),
         };
         let known = code.known(slope);
@@ -183,47 +189,47 @@ impl Drift {
         }
     }
 
-    fn choose(&self, code: &mut Builder, condition: Condition, yes: Reg, no: Reg) -> Reg {
+    fn choose(&self, code: &mut Builder, condition: Condition, yes: Reg, no: Reg) -> Option<Reg> {
         if code.settled(condition).is_none() {
-            self.keep(code, condition);
+            self.keep(code, condition)?;
         }
         let (yes, no) = (self.slope(code, yes), self.slope(code, no));
-        code.select(condition, yes, no)
+        Some(code.select(condition, yes, no))
     }
 
     /// Shortens the stretch to the turns on which the condition comes out as it does now.
-    fn keep(&self, code: &mut Builder, Condition(a, test, b): Condition) {
-        let (of_a, of_b) = (self.slope(code, a), self.slope(code, b));
-        if matches!(test, Test::Within | Test::NotWithin) {
-            self.keep_sign(code, a, of_a);
-        }
-        let slope = code.checked(of_b, Op::Subtract, of_a);
-        if code.known(slope) == Some(0) {
-            return;
-        }
-        let excess = code.checked(b, Op::Subtract, a);
-        if matches!(test, Test::AtMost | Test::Equal | Test::NotEqual) {
-            self.keep_sign(code, excess, slope);
-        }
-        if test != Test::AtMost {
-            let less = code.checked(excess, Op::Subtract, 1);
-            self.keep_sign(code, less, slope);
-        }
+    fn keep(&self, code: &mut Builder, Condition(a, test, b): Condition) -> Option<()> {
+        let zero = code.constant(0);
+        let orders: &[[Reg; 2]] = match test {
+            Test::AtMost => &[[a, b]],
+            Test::Less => &[[b, a]],
+            Test::Equal | Test::NotEqual => &[[a, b], [b, a]],
+            Test::Within | Test::NotWithin => &[[zero, a], [b, a]],
+        };
+        // Either `low <= high` must stay true, or `high + 1 <= low`.
+        orders.iter().try_for_each(|&[low, high]| {
+            self.keep_gap(code, [low, high], 0).and_then(|()| self.keep_gap(code, [high, low], 1))
+        })
     }
 
-    /// Shortens the stretch to the turns on which a number stays natural, or stays negative.
-    fn keep_sign(&self, code: &mut Builder, number: Reg, slope: Reg) {
-        // Flipping all bits swaps the two cases, and the direction. A natural number that grows, like a negative
-        // one that falls, sets no limit.
-        for is_flipped in [false, true] {
-            let done = code.label();
-            let fall = if is_flipped { slope } else { code.checked(0, Op::Subtract, slope) };
-            code.branch(fall, Test::AtMost, 0, done);
-            let room = if is_flipped { code.op(-1, Op::Subtract, number) } else { number };
-            code.branch(room, Test::Less, 0, done);
-            let turns = code.divide(room, Op::Quotient, fall);
-            code.update(self.steps, Op::Min, turns);
-            code.mark(done);
+    /// If `high` is now at least `gap` above `low`, shortens the stretch to the turns on which it is.
+    fn keep_gap(&self, code: &mut Builder, [low, high]: [Reg; 2], gap: i64) -> Option<()> {
+        let (of_low, of_high, done) = (self.slope(code, low), self.slope(code, high), code.label());
+        let fall = code.checked(of_low, Op::Subtract, of_high);
+        code.branch(fall, Test::AtMost, 0, done);
+        let room = code.checked(high, Op::Subtract, low);
+        let room = code.checked(room, Op::Subtract, gap);
+        code.branch(room, Test::Less, 0, done);
+        let may_shorten = code.is_reachable();
+        if code.known(fall).is_none() && self.most.apply(Op::Multiply, code.bounds(fall)).1 {
+            // A division is slow, and mostly not needed.
+            let steps = code.get(self.steps, self.most);
+            let needed = code.op(steps, Op::Multiply, fall);
+            code.branch(needed, Test::AtMost, room, done);
         }
+        let turns = code.divide(room, Op::Quotient, fall);
+        code.update(self.steps, Op::Min, turns);
+        code.mark(done);
+        (!(may_shorten && self.is_whole)).then_some(())
     }
 }

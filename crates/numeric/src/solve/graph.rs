@@ -24,6 +24,8 @@ pub struct Graph {
     open: Vec<u32>,
     /// The greatest depth that a node has been given.
     pub deepest: u32,
+    /// How many nodes are [`DOUBTFUL`].
+    pub doubtful: usize,
 }
 
 impl Graph {
@@ -48,7 +50,7 @@ impl Graph {
                 sources[starts[target as usize] as usize] = source;
             }
         }
-        Ok(Self { starts, sources, open, deepest: 0 })
+        Ok(Self { starts, sources, open, deepest: 0, doubtful: 0 })
     }
 
     /// Visits each unsettled source of a node, with its count of open moves.
@@ -79,6 +81,7 @@ impl Graph {
             }
         }
         while let Some(node) = doubtful.pop() {
+            self.doubtful += 1;
             meter.spend(1)?;
             self.each_source(node, |source, open| {
                 *open = DOUBTFUL;

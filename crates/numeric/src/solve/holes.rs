@@ -19,19 +19,18 @@ use crate::machine::{Array, Interval, Op, Reg, Test, Width, address};
 const STRETCH: usize = 1 << 12;
 const ROOM: usize = 1 << 16;
 
-/// Fills the holes that it can, and tells how many. The cells may be widened.
-pub fn solve(workshop: &mut Workshop, known: &mut Known, budget: &Budget) -> Result<usize> {
-    let Some(grid) = known.grid() else { return Ok(0) };
+/// Fills the holes, and tells how many stay blank. `None` if their graph is too large. The cells may be widened.
+pub fn solve(workshop: &mut Workshop, known: &mut Known, budget: &Budget) -> Result<Option<usize>> {
+    let Some(grid) = known.grid() else { return Ok(None) };
     let size = grid.size();
-    let Some(mut graph) = graph(workshop, grid, budget)? else { return Ok(0) };
+    let Some(mut graph) = graph(workshop, grid, budget)? else { return Ok(None) };
     let given = |node: usize| {
         node.checked_sub(size).map_or_else(|| known.at(node), |past| Some(known.form.ended(past as i64 - 1)))
     };
     graph.solve(known.form, given, budget)?;
     known.widen_for(known.form.settled(1, graph.deepest), budget)?;
-    let mut count = 0;
-    known.fill(graph.codes(known.form).inspect(|_| count += 1));
-    Ok(count)
+    known.fill(graph.codes(known.form));
+    Ok(Some(graph.doubtful))
 }
 
 /// `None` if it is too large.
@@ -83,36 +82,45 @@ fn write(lowering: &mut Lowering, grid: &Grid, counts: i64) -> Lowered {
     let (listed, full) = (code.var_from(0), code.failure);
     let axes: Vec<Axis> =
         (0..grid.bounds.len()).map(|coordinate| Axis { coordinate, downwards: false }).collect();
-    each_cell(lowering, &grid.bounds, &axes, [arguments[0], arguments[1]], &mut |this, state| {
-        let code = &mut this.code;
-        let (before, failure, next) = (code.get(listed, Interval::NATURAL), code.cold_label(), code.label());
-        let source = grid.index(code, state, next);
-        let cell = grid.cell(code, source);
-        code.branch(cell, Test::NotEqual, grid.blank(), next);
-        this.failing_to(failure, |this| {
-            this.branch_if_not_a_state(state, next)?;
-            this.endings(state, |this, _| this.code.fail())?;
-            let list = |this: &mut Lowering, option: &[Reg]| {
-                let (target, code) = (node(this, grid, option)?, &mut this.code);
-                let place = code.get(listed, Interval::NATURAL);
-                code.branch(arguments[3], Test::AtMost, place, full);
-                code.store(targets, place, target);
-                code.update(listed, Op::Add, 1);
-                Ok(())
-            };
-            this.moves(state, &mut EachOption(list))
-        })?;
-        let code = &mut this.code;
-        let after = code.get(listed, Interval::NATURAL);
-        let count = code.op(after, Op::Subtract, before);
-        code.store(counts, source, count);
-        code.jump(next);
-        code.mark(failure);
-        code.set(listed, before);
-        code.store(counts, source, i64::from(DOUBTFUL));
-        code.mark(next);
-        Ok(())
-    })?;
+    each_cell(
+        lowering,
+        &grid.bounds,
+        &axes,
+        [arguments[0], arguments[1]],
+        &mut |_, _, _| {},
+        &mut |this, state| {
+            let code = &mut this.code;
+            let (before, failure, next) =
+                (code.get(listed, Interval::NATURAL), code.cold_label(), code.label());
+            let source = grid.index(code, state, next);
+            let cell = grid.cell(code, source);
+            code.branch(cell, Test::NotEqual, grid.blank(), next);
+            this.failing_to(failure, |this| {
+                this.branch_if_not_a_state(state, next)?;
+                this.endings(state, |this, _| this.code.fail())?;
+                let list = |this: &mut Lowering, option: &[Reg]| {
+                    let (target, code) = (node(this, grid, option)?, &mut this.code);
+                    let place = code.get(listed, Interval::NATURAL);
+                    code.branch(arguments[3], Test::AtMost, place, full);
+                    code.store(targets, place, target);
+                    code.update(listed, Op::Add, 1);
+                    Ok(())
+                };
+                this.moves(state, &mut EachOption(list))
+            })?;
+            let code = &mut this.code;
+            let after = code.get(listed, Interval::NATURAL);
+            let count = code.op(after, Op::Subtract, before);
+            code.branch(count, Test::Equal, 0, failure);
+            code.store(counts, source, count);
+            code.jump(next);
+            code.mark(failure);
+            code.set(listed, before);
+            code.store(counts, source, i64::from(DOUBTFUL));
+            code.mark(next);
+            Ok(())
+        },
+    )?;
     let listed = lowering.code.get(listed, Interval::NATURAL);
     lowering.code.send(&[listed]);
     Ok(())

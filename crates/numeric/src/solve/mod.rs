@@ -199,7 +199,7 @@ impl Solution {
         rival: Rival,
         budget: &Budget,
     ) -> Result<Verdict> {
-        self.search.seen = wanted.to_vec();
+        (self.search.seen, self.search.visited) = (wanted.to_vec(), 0);
         let mut quest = self.quest(wanted);
         let (mut turn, mut is_new) = (FIRST_TURN, true);
         while !self.is_complete(wanted) {
@@ -268,7 +268,8 @@ impl Solution {
         let Some(bounds) = self.plan.next(
             &mut self.workshop,
             &self.known,
-            [wanted, &self.search.seen],
+            wanted,
+            &self.search,
             (asked, self.searched),
             budget,
         )?
@@ -339,16 +340,11 @@ impl Solution {
 
     fn analyse(&mut self, budget: &Budget) -> Result<()> {
         let (analysis, (workshop, known)) = (self.analysis, self.known_to_widen());
-        if analysis == Some(Analysis::Steps) {
-            let blank = steps::solve(workshop, known, budget)?;
-            self.analysis = blank.is_none().then_some(Analysis::Holes);
-            if let Some((sweep, blank)) = self.sweep.as_mut().zip(blank) {
-                (sweep.done, sweep.holes) = (sweep.size, blank);
-            }
-        } else {
-            let filled = holes::solve(workshop, known, budget)?;
-            self.analysis = None;
-            self.sweep.iter_mut().for_each(|sweep| sweep.holes = sweep.holes.saturating_sub(filled));
+        let by_steps = analysis == Some(Analysis::Steps);
+        let blank = if by_steps { steps::solve } else { holes::solve }(workshop, known, budget)?;
+        self.analysis = (by_steps && blank.is_none()).then_some(Analysis::Holes);
+        if let Some((sweep, blank)) = self.sweep.as_mut().zip(blank) {
+            (sweep.done, sweep.holes) = (sweep.size, blank);
         }
         Ok(())
     }

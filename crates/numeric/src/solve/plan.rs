@@ -7,15 +7,18 @@ use bouton_rules::{Clause, Expr, Node, Result, Rules, Value};
 
 use super::known::Known;
 use super::options::{is_far, reach, states_in};
+use super::search::Search;
 use super::workshop::Workshop;
 use crate::grid::{covers, grown, hull, volume};
 use crate::lower::Game;
-use crate::machine::Interval;
+use crate::machine::{Interval, Op};
 
 /// A table may have this many cells for each second that the search has taken.
 const CELLS_A_SECOND: f64 = 2e9;
 /// A table is made at once if it has at most this many cells for each that is asked for.
 const CELLS_A_QUESTION: f64 = 32.0;
+/// A search fills its box if that has at most this many cells for each state that it has gone down from.
+const CELLS_A_VISIT: f64 = 32.0;
 /// A search shorter than this is not worth a plan.
 const LEAST_SEARCH: Duration = Duration::from_micros(100);
 
@@ -73,7 +76,8 @@ impl Plan {
         &mut self,
         workshop: &mut Workshop,
         known: &Known,
-        [wanted, seen]: [&[Interval]; 2],
+        wanted: &[Interval],
+        Search { seen, visited, .. }: &Search,
         (asked, searched): (f64, Duration),
         budget: &Budget,
     ) -> Result<Option<Vec<Interval>>> {
@@ -87,7 +91,9 @@ impl Plan {
         let allowed = (asked * CELLS_A_QUESTION).max(searched.as_secs_f64() * CELLS_A_SECOND);
         let (old, horizon) = (known.grid().map(|grid| &grid.bounds[..]), self.horizon(wanted));
         // A whole box is likely to be the last word, so room that was left for single states is given up.
-        let afresh = asked > 1.0 && self.is_speculative;
+        // Past the horizon play may have no end, but a table still beats a hash table if the search fills its box.
+        let follows = self.has_strayed(wanted, seen) && volume(seen) <= CELLS_A_VISIT * *visited as f64;
+        let afresh = follows || (asked > 1.0 && self.is_speculative);
         let mut wanted = wanted.to_vec();
         wanted[0] = self.domain[0];
         // A table that also holds the old one is tried first.
@@ -110,6 +116,13 @@ impl Plan {
                 bounds = inner.filter(|inner| 1.5 * volume(inner) < volume(&bounds)).unwrap_or(bounds);
             }
             let mut guess = hull(&roots, &seen.iter().map(|side| side.meet(horizon)).collect::<Vec<_>>());
+            if follows {
+                let twice = |(root, seen): (&Interval, &Interval)| {
+                    seen.apply(Op::Add, seen.apply(Op::Subtract, *root).0).0.hull(*root)
+                };
+                let sides = roots.iter().zip(seen).map(twice).zip(&self.domain);
+                guess = sides.map(|(side, domain)| side.meet(*domain)).collect();
+            }
             if let Some(old) = old.filter(|_| is_growth) {
                 guess = grown(old, &guess, 1.5, &self.domain);
             }

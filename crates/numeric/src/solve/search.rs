@@ -51,6 +51,8 @@ pub struct Search {
     lacking: Vec<i64>,
     /// A box around the states that it has come to.
     pub seen: Vec<Interval>,
+    /// How many states it has gone down from since that box was set.
+    pub visited: u64,
 }
 
 impl Search {
@@ -146,6 +148,7 @@ impl Search {
                 return Ok(Step::Looped(state.to_vec()));
             }
             include(&mut self.seen, state);
+            self.visited += 1;
             self.path.push(Frame { entry, tries });
         }
         self.path.last_mut().into_iter().for_each(|frame| frame.tries = tries.saturating_add(1));

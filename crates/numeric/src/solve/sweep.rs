@@ -4,6 +4,7 @@
 //! if it needs a blank option or one outside the box, or if the rules fail there. An error at a state that a
 //! question cannot reach thus changes nothing.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
@@ -15,7 +16,7 @@ use super::valuation;
 use super::workshop::{DONE, TOO_WIDE, Workshop};
 use crate::grid::Grid;
 use crate::lower::{Lowered, Lowering};
-use crate::machine::{Interval, Op, Routine, Test};
+use crate::machine::{Interval, Op, Reg, Routine, Test};
 
 /// About how long one run of the routine lasts.
 const STRETCH: Duration = Duration::from_micros(500);
@@ -80,24 +81,42 @@ impl Sweep {
 fn write(lowering: &mut Lowering, form: Form, grid: &Grid, axes: &[Axis]) -> Lowered {
     let (holes, too_wide) = (lowering.code.var_from(0), lowering.code.cold_label());
     let ends = lowering.code.receive(&[Interval::new(0, grid.size() as i64 - 1); 2]);
-    each_cell(lowering, &grid.bounds, axes, [ends[0], ends[1]], &mut |this, coordinates| {
+    let (latest, behind) = (lowering.code.var(), Cell::new(None));
+    let mut begin = |this: &mut Lowering, axis: Axis, first: &[Reg]| {
+        let (code, back) =
+            (&mut this.code, grid.strides[axis.coordinate] * if axis.downwards { 1 } else { -1 });
+        // A cell past the table's ends is no option, so any other may stand for it.
+        let index = grid.number(code, first);
+        let index = code.op(index, Op::Add, back);
+        let index = code.op(index, Op::UnsignedMin, grid.size() as i64 - 1);
+        let cell = grid.cell(code, index);
+        code.set(latest, cell);
+        behind.set(Some((back, latest)));
+    };
+    each_cell(lowering, &grid.bounds, axes, [ends[0], ends[1]], &mut begin, &mut |this, coordinates| {
         let code = &mut this.code;
-        let (view, filled, failure, next) =
-            (grid.seen_from(code, coordinates), code.cold_label(), code.cold_label(), code.label());
-        let here = code.constant(0);
+        let (filled, failure, blank, next) =
+            (code.cold_label(), code.cold_label(), code.label(), code.label());
+        let (mut view, here) = (grid.seen_from(code, coordinates), code.constant(0));
+        view.at_hand = behind.get();
         let cell = view.cell(code, here);
         code.branch(cell, Test::NotEqual, grid.blank(), filled);
-        this.failing_to(failure, |this| {
-            this.branch_if_not_a_state(coordinates, next)?;
-            let value = valuation::value(this, form, coordinates, Some(&view), false, too_wide)?;
-            view.fill(&mut this.code, value);
-            Ok(())
+        let value = this.failing_to(failure, |this| {
+            this.branch_if_not_a_state(coordinates, blank)?;
+            valuation::value(this, form, coordinates, Some(&view), false, too_wide)
         })?;
-        this.code.jump(next);
-        this.code.mark(failure);
-        this.code.update(holes, Op::Add, 1);
-        this.code.mark(filled);
-        this.code.mark(next);
+        let code = &mut this.code;
+        view.fill(code, value);
+        code.set(latest, value);
+        code.jump(next);
+        code.mark(failure);
+        code.update(holes, Op::Add, 1);
+        code.mark(blank);
+        code.set(latest, grid.blank());
+        code.jump(next);
+        code.mark(filled);
+        code.set(latest, cell);
+        code.mark(next);
         Ok(())
     })?;
     let code = &mut lowering.code;

@@ -49,10 +49,10 @@ impl Marks {
     }
 
     fn mex(self, code: &mut Builder) -> Reg {
-        let (next, top) = (code.var_from(0), code.top());
-        let mex = code.get(next, Interval::new(0, self.end));
+        let (tried, top) = (code.var_from(-1), code.top());
+        code.update(tried, Op::Add, 1);
+        let mex = code.get(tried, Interval::new(0, self.end));
         let mark = code.load(self.array, mex, Interval::ALL);
-        code.update(next, Op::Add, 1);
         code.branch(mark, Test::Equal, self.stamp, top);
         mex
     }

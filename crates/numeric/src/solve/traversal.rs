@@ -12,12 +12,15 @@ pub struct Axis {
 
 pub type Visit<'v> = &'v mut dyn FnMut(&mut Lowering, &[Reg]) -> Lowered;
 
+/// Runs before each row whose points are visited one after another, with its axis and its first point.
+pub type Begin<'b> = &'b mut dyn FnMut(&mut Lowering, Axis, &[Reg]);
+
 /// Visits every point, in the order of memory but for the side to move, which comes last.
 pub fn whole_box(lowering: &mut Lowering, bounds: &[Interval], visit: Visit) -> Lowered {
     let order = (1..bounds.len()).chain([0]);
     let axes: Vec<Axis> = order.map(|coordinate| Axis { coordinate, downwards: false }).collect();
     let ends = [0, crate::grid::volume(bounds) as i64 - 1].map(|end| lowering.code.constant(end));
-    each_cell(lowering, bounds, &axes, ends, visit)
+    each_cell(lowering, bounds, &axes, ends, &mut |_, _, _| {}, visit)
 }
 
 /// Visits the points from one to another, counted in the order of the axes, outermost first. An even number of
@@ -27,6 +30,7 @@ pub fn each_cell(
     bounds: &[Interval],
     axes: &[Axis],
     ends: [Reg; 2],
+    begin: Begin,
     visit: Visit,
 ) -> Lowered {
     let extent = |axis: &Axis| bounds[axis.coordinate].size() as i64;
@@ -64,6 +68,10 @@ pub fn each_cell(
             let end = placed(this, inner, step);
             this.code.bounded(end, bounds[inner.coordinate])
         });
+        if pair.is_none() {
+            coordinates[inner.coordinate] = if inner.downwards { high } else { low };
+            begin(this, *inner, &coordinates);
+        }
         this.counting(low, high, inner.downwards, &mut |this, value| {
             coordinates[inner.coordinate] = value;
             point(this, &mut coordinates)

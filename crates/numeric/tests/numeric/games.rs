@@ -137,8 +137,8 @@ fn whole_tables_of_loops_agree_with_the_plain_search() {
 /// Rules with some of these lines on a square, each compared on both back ends.
 fn compare_mixtures(lines: &[&str], side: i64, cases: u64) {
     let (mut answered, mut answerable) = (0, 0);
-    for seed in seeds(cases) {
-        let mut random = fastrand::Rng::with_seed(seed);
+    for seed in 0..cases {
+        let mut random = bouton_inventions::seeded(seed);
         let chosen =
             lines.iter().filter(|_| random.u8(..3) == 0).fold(String::new(), |text, line| text + "\n" + line);
         let text = format!(
@@ -251,7 +251,7 @@ fn short_lists_agree_with_the_plain_search() {
             assert_eq!(found.answer(), plain(&mut search, measure, &state).unwrap(), "{state:?}\n{text}");
         }
     }
-    for target in ["[row[0] - 1]", "(row[0] - 1, row[1])"] {
+    for target in ["[row[0] - 1]", "{row[0] - 1, row[1]}"] {
         let rules = rules(&format!("position row: list\nmove if len(row) > 1 -> {target}"));
         let mut engine = bouton_numeric::engine(&rules).unwrap();
         let found = engine.value(Measure::Outcome, &state(&rules, &[20, 20]), Effort::Full, &budget);

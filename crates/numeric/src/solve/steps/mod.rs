@@ -7,39 +7,29 @@
 
 mod survey;
 
-use std::mem::{offset_of, take};
+use std::mem::take;
 
 use bouton_budget::{Budget, Meter};
 use bouton_rules::Result;
 use bouton_solve::Measure;
+use itertools::izip;
 
 use super::known::Known;
 use super::workshop::Workshop;
 
-/// A bit for each of 64 cells. Words by lead are for a loss, a draw and a win.
-#[derive(Clone, Default)]
-#[repr(C)]
-struct Block {
+/// A bit for each cell, in a word for each *block* of 64.
+type Plane = Vec<u64>;
+
+/// What is known of each cell. Planes by lead are for a loss, a draw and a win.
+struct Planes {
     /// The states whose result is not settled.
-    open: u64,
+    open: Plane,
     /// The rules fail there, or an option lies outside the box and does not end the game.
-    doubtful: u64,
+    doubtful: Plane,
     /// The endings by lead. Later, the states that the next level settles.
-    ended: [u64; 3],
+    ended: [Plane; 3],
     /// The states with a move to an ending outside the box, by the lead there.
-    exits: [u64; 3],
-}
-
-impl Block {
-    const OPEN: i64 = offset_of!(Self, open) as i64 / 8;
-    const DOUBTFUL: i64 = offset_of!(Self, doubtful) as i64 / 8;
-    const ENDED: i64 = offset_of!(Self, ended) as i64 / 8;
-    const EXITS: i64 = offset_of!(Self, exits) as i64 / 8;
-
-    /// The states that cannot be shown to lose, whatever becomes of their options in the box.
-    fn safe(&self) -> u64 {
-        self.doubtful | self.exits[LOST] | self.exits[DRAWN]
-    }
+    exits: [Plane; 3],
 }
 
 const LOST: usize = 0;
@@ -54,7 +44,7 @@ struct Steps {
     /// A row for each block, of `room` words: the states that have each step.
     moves: Vec<u64>,
     room: usize,
-    states: Vec<Block>,
+    planes: Planes,
 }
 
 /// Fills the table, and tells how many states stay blank. `None` if the moves are not steps. The cells may be widened.
@@ -65,8 +55,7 @@ pub fn solve(workshop: &mut Workshop, known: &mut Known, budget: &Budget) -> Res
     graph.drop_illegal_moves(&mut meter)?;
     // An option that is not known could be the quickest win, but it cannot undo a win.
     let mut blank = if known.form.measure == Measure::Depth { graph.spread_doubt(&mut meter)? } else { 0 };
-    let drawn = graph.states.iter().map(|block| block.ended[DRAWN]).enumerate();
-    known.fill_blocks(drawn, known.form.ended(0));
+    known.fill_blocks(graph.planes.ended[DRAWN].iter().copied().enumerate(), known.form.ended(0));
     let (mut level, mut next) = graph.first_levels(workshop.game.rules.misere);
     for depth in 0.. {
         if level.iter().all(Vec::is_empty) && next.iter().all(Vec::is_empty) {
@@ -79,12 +68,14 @@ pub fn solve(workshop: &mut Workshop, known: &mut Known, budget: &Budget) -> Res
         }
         graph.step_back(&level, &mut next, &mut meter)?;
         for ((states, blocks), lead) in level.iter_mut().zip(&mut next).zip([LOST, WON]) {
+            // In this order the next level reads memory from end to end.
+            blocks.sort_unstable();
             states.clear();
-            states.extend(blocks.drain(..).map(|block| (block, take(&mut graph.states[block].ended[lead]))));
+            states.extend(blocks.drain(..).map(|block| (block, take(&mut graph.planes.ended[lead][block]))));
         }
     }
     blank += graph.spread_doubt(&mut meter)?;
-    known.fill_blocks(graph.states.iter().map(|block| block.open).enumerate(), known.form.ended(0));
+    known.fill_blocks(graph.planes.open.iter().copied().enumerate(), known.form.ended(0));
     Ok(Some(blank))
 }
 
@@ -95,27 +86,38 @@ fn shifted(block: usize, bits: u64, cells: i64) -> [(usize, u64); 2] {
     [(first, wide as u64), (first.wrapping_add(1), (wide >> 64) as u64)]
 }
 
-/// Adds states to those that the next level settles with this lead.
-#[inline(always)]
-fn settle(states: &mut Block, block: usize, bits: u64, lead: usize, next: &mut Vec<usize>) {
-    if bits != 0 && states.ended[lead] == 0 {
-        next.push(block);
+impl Planes {
+    /// Adds states to those that the next level settles with this lead.
+    #[inline(always)]
+    fn settle(&mut self, block: usize, bits: u64, lead: usize, next: &mut Vec<usize>) {
+        if bits != 0 {
+            let ended = &mut self.ended[lead][block];
+            if *ended == 0 {
+                next.push(block);
+            }
+            *ended |= bits;
+            self.open[block] &= !bits;
+        }
     }
-    states.ended[lead] |= bits;
-    states.open &= !bits;
+
+    /// Those of some states that have no move left in their row, and no other hope of a draw or a win.
+    #[inline(always)]
+    fn cornered(&self, block: usize, bits: u64, row: &[u64]) -> u64 {
+        match row.iter().fold(bits, |bits, moves| bits & !moves) {
+            0 => 0,
+            bits => bits & !(self.doubtful[block] | self.exits[LOST][block] | self.exits[DRAWN][block]),
+        }
+    }
 }
 
 impl Steps {
     fn drop_illegal_moves(&mut self, meter: &mut Meter) -> Result<()> {
-        let legal: Vec<u64> = self
-            .states
-            .iter()
-            .map(|block| block.ended.iter().fold(block.open, |all, ended| all | ended))
-            .collect();
+        let Planes { open, ended: [lost, drawn, won], .. } = &self.planes;
+        let legal: Plane = izip!(open, lost, drawn, won).map(|(a, b, c, d)| a | b | c | d).collect();
         let word = |block: usize| u128::from(legal.get(block).copied().unwrap_or(0));
         for (block, row) in self.moves.chunks_mut(self.room.max(1)).enumerate() {
             meter.spend(1)?;
-            for (bits, step) in row.iter_mut().zip(&self.steps) {
+            for (bits, step) in row.iter_mut().zip(&self.steps).filter(|(bits, _)| **bits != 0) {
                 let first = block.wrapping_add((step >> 6) as usize);
                 *bits &= ((word(first.wrapping_add(1)) << 64 | word(first)) >> (step & 63)) as u64;
             }
@@ -123,21 +125,21 @@ impl Steps {
         Ok(())
     }
 
-    /// Visits the open states that have a move to some states of a block: their block, its row of moves, the
-    /// number of the step, and their bits.
+    /// Visits the open states that have a move to some states of a block: their block and bits, its row of moves,
+    /// and the number of the step.
     #[inline(always)]
     fn each_source(
         &mut self,
         (block, bits): (usize, u64),
-        mut visit: impl FnMut(usize, &mut Block, &mut [u64], usize, u64),
+        mut visit: impl FnMut(&mut Planes, (usize, u64), &mut [u64], usize),
     ) {
         for (number, step) in self.steps.iter().enumerate() {
             for (block, bits) in shifted(block, bits, -step) {
-                if let Some(states) = self.states.get_mut(block).filter(|states| bits & states.open != 0) {
+                let open = self.planes.open.get(block).map_or(0, |open| open & bits);
+                if open != 0 {
                     let row = &mut self.moves[block * self.room..][..self.steps.len()];
-                    let sources = bits & states.open & row[number];
-                    if sources != 0 {
-                        visit(block, states, row, number, sources);
+                    if open & row[number] != 0 {
+                        visit(&mut self.planes, (block, open & row[number]), row, number);
                     }
                 }
             }
@@ -147,15 +149,15 @@ impl Steps {
     /// Closes the open states that are doubtful or can reach one that is, and counts them.
     fn spread_doubt(&mut self, meter: &mut Meter) -> Result<usize> {
         let (mut doubtful, mut count) = (States::new(), 0);
-        for (block, states) in self.states.iter_mut().enumerate() {
-            doubtful.extend(Some((block, states.open & states.doubtful)).filter(|(_, bits)| *bits != 0));
-            states.open &= !states.doubtful;
+        for (block, (open, bits)) in self.planes.open.iter_mut().zip(&self.planes.doubtful).enumerate() {
+            doubtful.extend(Some((block, *open & bits)).filter(|(_, bits)| *bits != 0));
+            *open &= !bits;
         }
         while let Some(found) = doubtful.pop() {
             meter.spend(self.steps.len())?;
             count += found.1.count_ones() as usize;
-            self.each_source(found, |block, states, _, _, bits| {
-                states.open &= !bits;
+            self.each_source(found, |planes, (block, bits), _, _| {
+                planes.open[block] &= !bits;
                 doubtful.push((block, bits));
             });
         }
@@ -165,17 +167,20 @@ impl Steps {
     /// The states that lose and that win in no moves, and the blocks of those that an ending outside the box settles.
     fn first_levels(&mut self, misere: bool) -> ([States; 2], [Vec<usize>; 2]) {
         let (mut level, mut next): ([States; 2], [Vec<usize>; 2]) = Default::default();
-        for (block, states) in self.states.iter_mut().enumerate() {
-            let row = &self.moves[block * self.room..][..self.room];
-            let cornered = states.open & !row.iter().fold(states.safe(), |all, bits| all | bits);
-            let stuck = cornered & !states.exits[WON];
-            states.ended[if misere { WON } else { LOST }] |= stuck;
-            states.open &= !stuck;
+        let planes = &mut self.planes;
+        for block in 0..planes.open.len() {
+            let cornered =
+                planes.cornered(block, planes.open[block], &self.moves[block * self.room..][..self.room]);
+            let stuck = cornered & !planes.exits[WON][block];
+            planes.ended[if misere { WON } else { LOST }][block] |= stuck;
+            planes.open[block] &= !stuck;
             for (found, lead) in level.iter_mut().zip([LOST, WON]) {
-                found.extend(Some((block, take(&mut states.ended[lead]))).filter(|(_, bits)| *bits != 0));
+                found.extend(
+                    Some((block, take(&mut planes.ended[lead][block]))).filter(|(_, bits)| *bits != 0),
+                );
             }
-            settle(states, block, cornered & !stuck, LOST, &mut next[0]);
-            settle(states, block, states.open & states.exits[LOST], WON, &mut next[1]);
+            planes.settle(block, cornered & !stuck, LOST, &mut next[0]);
+            planes.settle(block, planes.open[block] & planes.exits[LOST][block], WON, &mut next[1]);
         }
         (level, next)
     }
@@ -189,16 +194,15 @@ impl Steps {
     ) -> Result<()> {
         for &found in lost {
             meter.spend(self.steps.len())?;
-            self.each_source(found, |block, states, _, _, bits| {
-                settle(states, block, bits, WON, &mut next[1])
+            self.each_source(found, |planes, (block, bits), _, _| {
+                planes.settle(block, bits, WON, &mut next[1])
             });
         }
         for &found in won {
             meter.spend(self.steps.len())?;
-            self.each_source(found, |block, states, row, number, bits| {
+            self.each_source(found, |planes, (block, bits), row, number| {
                 row[number] &= !bits;
-                let hopeful = row.iter().fold(states.safe(), |all, bits| all | bits);
-                settle(states, block, bits & !hopeful, LOST, &mut next[0]);
+                planes.settle(block, planes.cornered(block, bits, row), LOST, &mut next[0]);
             });
         }
         Ok(())

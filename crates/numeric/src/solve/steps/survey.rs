@@ -3,11 +3,11 @@
 use bouton_budget::Budget;
 use bouton_rules::Result;
 
-use super::{Block, Steps};
+use super::{Planes, Steps};
 use crate::grid::Grid;
 use crate::lower::{Choice, Lowered, Lowering, Player, Target, Unsupported};
-use crate::machine::{Array, Builder, Interval, Label, Op, Reg, Service, Test, Width, address};
-use crate::solve::cells::{filled, zeros};
+use crate::machine::{Array, Builder, Interval, Label, Op, Operand, Reg, Service, Test, Width, address};
+use crate::solve::cells::zeros;
 use crate::solve::traversal::whole_box;
 use crate::solve::workshop::{DONE, Workshop};
 
@@ -21,27 +21,31 @@ const HASH_BITS: i64 = 13;
 /// `None` if the moves go too many different distances, or memory is short.
 pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<Option<Steps>> {
     let (mut foreseen, blocks) = (Foreseen::default(), grid.size().div_ceil(64));
-    let backend = workshop.backend.for_many_runs(grid.size() as f64);
-    let Some(mut routine) =
-        workshop.routine(backend, budget, |lowering| write(lowering, grid, &mut foreseen))?
-    else {
+    // There are eight planes, a ninth for a while, and the lists of a level.
+    let fits = |room: usize| blocks as f64 * 8.0 * (room + 14) as f64 <= 0.9 * budget.memory_left() as f64;
+    if !fits(0) {
         return Ok(None);
-    };
-    let mut steps = foreseen.steps;
+    }
+    let plane = |()| zeros(blocks);
+    let mut planes =
+        Planes { open: plane(()), doubtful: plane(()), ended: [(); 3].map(plane), exits: [(); 3].map(plane) };
+    let backend = workshop.backend.for_many_runs(grid.size() as f64);
+    let routine =
+        workshop.routine(backend, budget, |lowering| write(lowering, grid, &mut planes, &mut foreseen))?;
+    let (Some(mut routine), mut steps) = (routine, foreseen.steps) else { return Ok(None) };
     let mut room = steps.len() + if foreseen.is_partial { UNFORESEEN } else { 0 };
-    while (blocks as f64) * (8 * room + 2 * size_of::<Block>()) as f64 <= 0.8 * budget.memory_left() as f64 {
-        let (mut states, mut moves) = (filled(Block::default(), blocks, budget)?, zeros(blocks * room));
-        let arguments = [address(states.as_mut_ptr()), address(moves.as_mut_ptr()), 8 * room as i64];
-        routine.exchange()[..3].copy_from_slice(&arguments);
+    while fits(room) {
+        let mut moves = zeros(blocks * room);
+        routine.exchange()[..2].copy_from_slice(&[address(moves.as_mut_ptr()), 8 * room as i64]);
         let mut number = |_, words: &mut [i64]| {
             let number = steps.iter().position(|&step| step == words[0]).unwrap_or(steps.len());
             steps.extend((number == steps.len()).then_some(words[0]));
             words[0] = number as i64;
             Ok(number < room)
         };
-        // SAFETY: both arrays have a row for each block of the grid, and every step's number is below `room`.
+        // SAFETY: the planes and the moves have a row for each block of the grid, and every step's number is below `room`.
         match unsafe { routine.run(&workshop.game.rules, budget, &mut number) }? {
-            Some(DONE) => return Ok(Some(Steps { steps, room, moves, states })),
+            Some(DONE) => return Ok(Some(Steps { steps, room, moves, planes })),
             Some(_) if room >= MOST_STEPS => break,
             Some(_) => room = MOST_STEPS.min(4 * room.max(1)),
             None => {}
@@ -58,32 +62,33 @@ struct Foreseen {
     is_partial: bool,
 }
 
-/// The routine takes the addresses of the states and of the moves, and the bytes in a row of the moves. It asks the
-/// client for the number of each new step, and fails if that is refused.
-fn write(lowering: &mut Lowering, grid: &Grid, foreseen: &mut Foreseen) -> Lowered {
+/// The routine takes the address of the moves and the bytes in a row of them. It asks the client for the number of
+/// each new step, and fails if that is refused.
+fn write(lowering: &mut Lowering, grid: &Grid, planes: &mut Planes, foreseen: &mut Foreseen) -> Lowered {
     let code = &mut lowering.code;
-    let (arguments, full) = (code.receive(&[Interval::NATURAL; 3]), code.failure);
+    let (arguments, full) = (code.receive(&[Interval::NATURAL; 2]), code.failure);
     let numbers = code.scratch(Width::I64, 1 << HASH_BITS);
+    let start = |plane: &mut Vec<u64>| address(plane.as_mut_ptr());
+    let (open, doubtful) = (start(&mut planes.open), start(&mut planes.doubtful));
+    let (ended, exits) = (planes.ended.each_mut().map(start), planes.exits.each_mut().map(start));
     whole_box(lowering, &grid.bounds, &mut |this, state| {
         let code = &mut this.code;
         let (failure, next) = (code.cold_label(), code.label());
         let index = grid.index(code, state, next);
         let (block, bit) = (code.op(index, Op::ShiftRight, 6), code.op(1, Op::ShiftLeft, index));
-        let rows = [(arguments[0], code.constant(size_of::<Block>() as i64)), (arguments[1], arguments[2])];
-        let [states, moves] = rows.map(|(start, bytes)| {
-            let offset = code.op(block, Op::Multiply, bytes);
-            Array { address: code.op(start, Op::Add, offset), width: Width::I64 }
-        });
-        let mut recorder = Recorder { grid, state, bit, states, moves, numbers, full, foreseen };
+        let offset = code.op(block, Op::Multiply, arguments[1]);
+        let moves = Array { address: code.op(arguments[0], Op::Add, offset), width: Width::I64 };
+        let mut recorder =
+            Recorder { grid, state, block, bit, doubtful, exits, moves, numbers, full, foreseen };
         this.failing_to(failure, |this| {
             this.branch_if_not_a_state(state, next)?;
-            recorder.ending(this, state, Block::ENDED, next)?;
-            this.code.set_bits(states, Block::OPEN, bit);
+            recorder.ending(this, state, ended, next)?;
+            recorder.mark(&mut this.code, open);
             this.moves(state, &mut recorder)
         })?;
         this.code.jump(next);
         this.code.mark(failure);
-        [Block::OPEN, Block::DOUBTFUL].into_iter().for_each(|word| this.code.set_bits(states, word, bit));
+        [open, doubtful].into_iter().for_each(|plane| recorder.mark(&mut this.code, plane));
         this.code.mark(next);
         Ok(())
     })
@@ -93,9 +98,12 @@ fn write(lowering: &mut Lowering, grid: &Grid, foreseen: &mut Foreseen) -> Lower
 struct Recorder<'r> {
     grid: &'r Grid,
     state: &'r [Reg],
-    /// The state's bit in the rows of its block.
+    block: Reg,
     bit: Reg,
-    states: Array,
+    /// The addresses of these planes.
+    doubtful: i64,
+    exits: [i64; 3],
+    /// The block's row.
     moves: Array,
     /// Each entry is a step, made positive, above 16 bits for its number.
     numbers: Array,
@@ -104,12 +112,19 @@ struct Recorder<'r> {
 }
 
 impl Recorder<'_> {
-    /// Where a `reach` line ends the game, sets the bit in the word for its lead, of three from `first`, and jumps.
-    fn ending(&self, lowering: &mut Lowering, state: &[Reg], first: i64, label: Label) -> Lowered {
+    /// Sets the state's bit in the plane at this address.
+    fn mark(&self, code: &mut Builder, plane: impl Operand) {
+        let address = plane.into_reg(code);
+        code.set_bits(Array { address, width: Width::I64 }, self.block, self.bit);
+    }
+
+    /// Where a `reach` line ends the game, marks the plane for its lead, and jumps.
+    fn ending(&self, lowering: &mut Lowering, state: &[Reg], planes: [i64; 3], label: Label) -> Lowered {
         lowering.endings(state, |this, leads| {
             let is_first = this.code.condition(state[0], Test::Equal, 0);
-            let word = this.code.select(is_first, first + 1 + leads[0], first + 1 + leads[1]);
-            this.code.set_bits(self.states, word, self.bit);
+            let [first, second] = leads.map(|lead| planes[(lead + 1) as usize]);
+            let plane = this.code.select(is_first, first, second);
+            self.mark(&mut this.code, plane);
             this.code.jump(label);
         })
     }
@@ -154,8 +169,8 @@ impl Player for Recorder<'_> {
         code.jump(next);
         code.mark(outside);
         lowering.branch_if_illegal(&option, next)?;
-        self.ending(lowering, &option, Block::EXITS, next)?;
-        lowering.code.set_bits(self.states, Block::DOUBTFUL, self.bit);
+        self.ending(lowering, &option, self.exits, next)?;
+        self.mark(&mut lowering.code, self.doubtful);
         Ok(())
     }
 }
