@@ -96,10 +96,17 @@ const ROWS: &[Row] = &[
     },
     Row {
         work: "a chase with loops on a torus, depths of 5·10^6 positions",
+        rules: "sides mouse, cat\nposition x, y, u, v where max(x, y, u, v) < 40\nmove if turn == mouse for (i, j) in [(0, 1), (1, 0)] -> ((x + i) % 40, (y + j) % 40, u, v)\nmove if turn == cat for (i, j) in [(0, 1), (1, 0), (0, 2), (2, 0), (1, 1), (2, 1), (1, 2)] -> (x, y, (u + i) % 40, (v + j) % 40)\nreach x == u and y == v to cat",
+        question: "sum(depth(x, y, u, v, cat) for x in 0..N - 1, y in 0..N - 1, u in 0..N - 1, v in 0..N - 1)",
+        size: 40,
+        plain: |side| torus_chase(side, [(0, 1), (1, 0), (0, 2), (2, 0), (1, 1), (2, 1), (1, 2)]),
+    },
+    Row {
+        work: "the same with a slow cat, where nearly all are drawn",
         rules: "sides mouse, cat\nposition x, y, u, v where max(x, y, u, v) < 40\nmove if turn == mouse for (i, j) in [(0, 1), (1, 0)] -> ((x + i) % 40, (y + j) % 40, u, v)\nmove if turn == cat for (i, j) in [(0, 1), (1, 0), (0, -1), (-1, 0), (2, 1)] -> (x, y, (u + i) % 40, (v + j) % 40)\nreach x == u and y == v to cat",
         question: "sum(depth(x, y, u, v, cat) for x in 0..N - 1, y in 0..N - 1, u in 0..N - 1, v in 0..N - 1 if wins(x, y, u, v, cat))",
         size: 40,
-        plain: torus_chase,
+        plain: |side| torus_chase(side, [(0, 1), (1, 0), (0, side - 1), (side - 1, 0), (2, 1)]),
     },
     Row {
         work: "take one or divide by 2, 3 or 5, 2·10^7 depths",
@@ -404,9 +411,9 @@ fn twice_the_most(size: usize) -> i64 {
 }
 
 /// As [`chase`], with depths. Only the cat can win, and a depth is stored plus one.
-fn torus_chase(side: usize) -> i64 {
+fn torus_chase<const N: usize>(side: usize, cat_steps: [(usize, usize); N]) -> i64 {
     let squares = side * side;
-    let steps = [&[(0, 1), (1, 0)][..], &[(0, 1), (1, 0), (0, side - 1), (side - 1, 0), (2, 1)]];
+    let steps = [&[(0, 1), (1, 0)][..], &cat_steps];
     let back = |square: usize, (i, j)| (square / side + side - i) % side * side + (square + side - j) % side;
     let (mut depths, mut open) = (vec![0_u16; 2 * squares * squares], vec![2_u8; squares * squares]);
     let mut queue: VecDeque<u32> = iproduct!(0..2, 0..squares)

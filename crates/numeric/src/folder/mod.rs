@@ -26,6 +26,8 @@ use crate::machine::{Backend, Program, Routine};
 /// No computer could visit more items, or cells, than this.
 const MOST_ITEMS: f64 = 1e15;
 const SECONDS_AN_ITEM: f64 = 2e-9;
+/// How many times as long an item takes in the plain evaluator.
+const PLAIN_COST: f64 = 1e3;
 /// Threads are started if the pieces that are left look like taking this long.
 const WORTH_THREADS: Duration = Duration::from_millis(20);
 
@@ -66,7 +68,15 @@ impl Folder for Compiled {
             lowering.questions = Some(tables.questions());
             let written = pieces.write(&mut lowering);
             budget.check()?;
-            let (Ok(()), Some(asked)) = (written, lowering.questions) else { return Ok(Reply::Declined) };
+            let (Ok(()), Some(asked)) = (written, lowering.questions) else {
+                // The plain evaluator will do it, and a proof is worth only a share of the time that that takes.
+                let is_told = effort == Effort::Quick && size.is_exact;
+                return Ok(if is_told {
+                    Reply::Later(Some(time(size.least * PLAIN_COST)))
+                } else {
+                    Reply::Declined
+                });
+            };
             tables.note(asked, std::mem::take(&mut is_first) && exhaustive);
             if tables.wants_more() {
                 continue;

@@ -11,6 +11,8 @@ pub struct Size {
     pub least: f64,
     /// With each range that does taken to be half as long as the longest of those.
     pub likely: f64,
+    /// It has no other loops, and so no more items than `least`.
+    pub is_exact: bool,
 }
 
 impl Size {
@@ -24,6 +26,15 @@ impl Size {
         };
         let (free, brief) = (fold.items.free_slots(), budget.child().with_time(Duration::from_millis(5)));
         let (mut least, mut longest, mut dependent) = (1.0, 2.0_f64, 0);
+        let (mut measured, all) = (
+            0,
+            match &fold.items.node {
+                Node::Comprehension(_, clauses) => {
+                    clauses.iter().filter(|clause| matches!(clause, Clause::For(..))).count()
+                }
+                _ => 1,
+            },
+        );
         for items in loops {
             let is_range = matches!(items.node, Node::Range(..));
             if !items.free_slots().iter().all(|slot| free.contains(slot)) {
@@ -37,11 +48,12 @@ impl Size {
                 let length =
                     Expr { node: Node::Builtin(Builtin::Len, vec![items.clone()]), span: items.span.clone() };
                 let length = Evaluator::new(rules, &brief).value(&length, fold.locals, None);
+                measured += usize::from(length.is_ok());
                 let length =
                     length.map_or(1.0, |length| length.to_u64().map_or(1e20, |length| length as f64));
                 (least, longest) = (least * length, longest.max(length));
             }
         }
-        Self { least, likely: least * (longest / 2.0).powi(dependent) }
+        Self { least, likely: least * (longest / 2.0).powi(dependent), is_exact: measured == all }
     }
 }

@@ -7,7 +7,7 @@ use bouton_rules::{Builtin, Evaluator, Expr, Node, Value};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use crate::machine::{Interval, Kind, Layout};
+use crate::machine::{Interval, Kind, Layout, address};
 
 /// The code may never come to a constant, so one that takes longer than this is left for it to work out.
 const PATIENCE: Duration = Duration::from_millis(10);
@@ -21,6 +21,8 @@ pub struct Constants {
     values: FxHashMap<usize, Option<Value>>,
     /// By the address of the items.
     layouts: FxHashMap<(usize, View), Laid>,
+    /// The values of recursive functions, by function and length. Present if no two programs run at once.
+    memories: Option<FxHashMap<(usize, usize), Vec<i64>>>,
 }
 
 /// A collection, kept so that its address is not used again, and its layout if it has one.
@@ -34,6 +36,17 @@ enum View {
 }
 
 impl Constants {
+    /// For programs that run one at a time and only while it lives, and so can also share what they remember.
+    pub fn with_memories() -> Self {
+        Self { memories: Some(FxHashMap::default()), ..Self::default() }
+    }
+
+    /// The address of the shared array of a function's values, which starts as zeros.
+    pub fn memory(&mut self, function: usize, length: usize) -> Option<i64> {
+        let words = self.memories.as_mut()?.entry((function, length)).or_insert_with(|| vec![0; length]);
+        Some(address(words.as_mut_ptr()))
+    }
+
     fn layout(
         &mut self,
         value: &Value,
@@ -81,8 +94,8 @@ impl Lowering<'_> {
             Node::Arithmetic(..) => PATIENCE,
             _ => return None,
         };
-        let address = std::ptr::from_ref(expr).addr();
-        if let Some(value) = self.constants.values.get(&address) {
+        let place = std::ptr::from_ref(expr).addr();
+        if let Some(value) = self.constants.values.get(&place) {
             return value.clone();
         }
         let value = expr.is_constant(self.rules).then(|| {
@@ -90,7 +103,7 @@ impl Lowering<'_> {
         });
         // A spent budget says nothing about the expression.
         if value != Some(None) || self.budget.check().is_ok() {
-            self.constants.values.insert(address, value.clone().flatten());
+            self.constants.values.insert(place, value.clone().flatten());
         }
         value.flatten()
     }

@@ -23,8 +23,13 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(code: &mut Builder, shape: &Shape, most: i64) -> Self {
+        Self::in_array(shape, most, |width, length| code.scratch(width, length))
+    }
+
+    /// In an array of this width and length, which holds zeros or what an earlier memory like it left.
+    pub fn in_array(shape: &Shape, most: i64, array: impl FnOnce(Width, usize) -> Array) -> Self {
         let (width, flip) = if *shape == Shape::Bool { (Width::U8, 2) } else { (Width::I64, i64::MIN) };
-        Self { keys: Interval::new(0, most), array: code.scratch(width, most as usize + 1), flip }
+        Self { keys: Interval::new(0, most), array: array(width, most as usize + 1), flip }
     }
 
     /// The value for one of the keys. Jumps if there is none yet.
@@ -106,27 +111,37 @@ impl Guess {
     }
 }
 
-/// Whether it takes far longer than a look in an array.
-fn is_costly(expr: &Expr, rules: &Rules) -> bool {
+/// Work that takes longer than a look in a small array, and far longer than one in any array.
+const DEARER: u32 = 5;
+const COSTLY: u32 = 1 << 10;
+/// The most values in an array that stays in the processor's cache.
+const SMALL: f64 = (1 << 15) as f64;
+
+/// About how many multiplications it takes.
+fn cost(expr: &Expr, rules: &Rules) -> u32 {
     use Builtin::*;
-    expr.descendants().any(|inner| match &inner.node {
-        Node::Builtin(Abs | BitAnd | BitOr | Isqrt | IsSquare | Min | Max | Len, _) => false,
-        Node::Builtin(..) | Node::Comprehension(..) => !inner.is_constant(rules),
-        _ => false,
-    })
+    let own = |inner: &Expr| match &inner.node {
+        Node::Builtin(Abs | BitAnd | BitOr | Isqrt | IsSquare | Min | Max | Len, _) => 0,
+        Node::Builtin(..) | Node::Comprehension(..) if !inner.is_constant(rules) => COSTLY,
+        Node::Arithmetic(Operator::Multiply, ..) => 1,
+        Node::Arithmetic(Operator::Quotient | Operator::Remainder, ..) => 3,
+        _ => 0,
+    };
+    let totals = expr.descendants().scan(0, |total, inner| {
+        *total += own(inner);
+        Some(*total)
+    });
+    totals.take_while_inclusive(|&total| total < COSTLY).last().unwrap_or(0)
 }
 
 impl Lowering<'_> {
     /// The one number that a costly expression depends on, and the shape of its value, if it is worth remembering.
     pub(super) fn sole_input(&self, expr: &Expr) -> Option<(Reg, Shape)> {
         let is_full = self.code.scratch_words() > 8 * CAPACITY as usize;
-        if is_full
-            || self.repeats.remembered
-            || self.repeats.runs < LEAST_RUNS
-            || !is_costly(expr, self.rules)
-        {
+        if is_full || self.repeats.remembered || self.repeats.runs < LEAST_RUNS {
             return None;
         }
+        let cost = Some(cost(expr, self.rules)).filter(|&cost| cost >= DEARER)?;
         let mut inputs = Vec::new();
         for inner in expr.descendants() {
             match &inner.node {
@@ -143,7 +158,8 @@ impl Lowering<'_> {
                 _ => return None,
             }
         }
-        let key = self.key_among(inputs)?;
+        let key =
+            self.key_among(inputs).filter(|&key| cost >= COSTLY || self.code.bounds(key).size() <= SMALL)?;
         Some((key, Guess::of(expr, self.rules)?.shape()?))
     }
 

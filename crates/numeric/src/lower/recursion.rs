@@ -32,7 +32,14 @@ impl Lowering<'_> {
         let most =
             Some(self.code.bounds(key).high).filter(|&most| most <= 16 * CAPACITY).unwrap_or(0).max(CAPACITY);
         let (memory, waiting) = *self.memories.entry(function).or_insert_with(|| {
-            (Memory::new(&mut self.code, shape, most), self.code.scratch(Width::I64, most as usize + 1))
+            let array = |width, length| match (most == CAPACITY)
+                .then(|| self.constants.memory(function, length))
+                .flatten()
+            {
+                Some(address) => Array { address: self.code.constant(address), width },
+                None => self.code.scratch(width, length),
+            };
+            (Memory::in_array(shape, most, array), self.code.scratch(Width::I64, most as usize + 1))
         });
         let (outside, unknown, done) = (self.code.cold_label(), self.code.label(), self.code.label());
         self.code.branch_outside(key, memory.keys, outside);

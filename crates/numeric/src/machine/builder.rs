@@ -149,6 +149,17 @@ impl Builder {
         self.here.as_ref().and_then(|facts| facts.get(reg)).unwrap_or(self.definitions[reg.0 as usize].bounds)
     }
 
+    /// The bounds, with what branches have since shown of the operands up to `depth` operations back.
+    pub fn tightest(&self, reg: Reg, depth: u8) -> Interval {
+        let origin = self.definitions[reg.0 as usize].origin.filter(|_| depth > 0);
+        let again =
+            origin.map(|(op, a, b)| self.tightest(a, depth - 1).apply(op, self.tightest(b, depth - 1)).0);
+        again
+            .map(|again| again.meet(self.bounds(reg)))
+            .filter(|both| !both.is_empty())
+            .unwrap_or(self.bounds(reg))
+    }
+
     /// The register's value here, if it can have only one.
     pub fn known(&self, reg: Reg) -> Option<i64> {
         let bounds = self.bounds(reg);

@@ -51,6 +51,13 @@ pub extern "C" fn is_power(n: i64, base: i64) -> i64 {
     if base < 2 { REFUSED } else { (n > 0 && power(base, valuation(n, base)) == n).into() }
 }
 
+#[inline(always)]
+fn push_digits(list: &mut Vec<i64>, n: i64, base: u64) {
+    let quotients = std::iter::successors(Some(n as u64), |&rest| (rest >= base).then(|| rest / base));
+    quotients.for_each(|rest| list.push((rest % base) as i64));
+    list.reverse();
+}
+
 /// Lists the divisors, prime factors, digits or Zeckendorf terms of numbers.
 #[derive(Default)]
 pub struct Lister {
@@ -76,9 +83,12 @@ impl Lister {
             Builtin::PrimeFactors => list.extend_from_slice(self.factorise(n, budget)?),
             _ if n < 0 || base < 2 => return None,
             Builtin::Digits => {
-                let quotients = std::iter::successors(Some(n), |&rest| (rest >= base).then(|| rest / base));
-                list.extend(quotients.map(|rest| rest % base));
-                list.reverse();
+                // With a constant for the usual bases, there is no division.
+                match base {
+                    2 => push_digits(list, n, 2),
+                    10 => push_digits(list, n, 10),
+                    _ => push_digits(list, n, base as u64),
+                }
             }
             Builtin::Divisors => {
                 list.extend((n > 0).then_some(1));

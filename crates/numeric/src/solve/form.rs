@@ -27,26 +27,29 @@ pub struct Form {
     pub measure: Measure,
     /// The codes that fit.
     pub codes: Interval,
+    /// Some state may be drawn.
+    pub has_draws: bool,
     /// `None` for two bits.
     width: Option<Width>,
 }
 
 impl Form {
-    pub fn narrowest(measure: Measure) -> Self {
+    pub fn narrowest(measure: Measure, has_draws: bool) -> Self {
+        let outcomes = Self { measure, codes: Interval::new(LOSES, WINS), has_draws, width: None };
         match measure {
-            Measure::Outcome => Self { measure, codes: Interval::new(LOSES, WINS), width: None },
-            Measure::Grundy => Self { measure, codes: Interval::new(0, ONE_WORD), width: Some(Width::U8) },
-            Measure::Depth | Measure::Score => Self::filling(measure, Width::I16),
+            Measure::Outcome => outcomes,
+            Measure::Grundy => Self { codes: Interval::new(0, ONE_WORD), width: Some(Width::U8), ..outcomes },
+            Measure::Depth | Measure::Score => outcomes.filling(Width::I16),
         }
     }
 
-    fn filling(measure: Measure, width: Width) -> Self {
+    fn filling(self, width: Width) -> Self {
         let Interval { low, high } = Interval::of_width(width);
-        let codes = match measure {
+        let codes = match self.measure {
             Measure::Grundy => Interval::new(0, MOST_NIMBER.min(high - 1)),
             _ => Interval::new(low + 1, high - 1),
         };
-        Self { measure, codes, width: Some(width) }
+        Self { codes, width: Some(width), ..self }
     }
 
     pub fn wider(self) -> Option<Self> {
@@ -58,7 +61,7 @@ impl Form {
             Width::I32 if self.measure == Measure::Score => Width::I64,
             _ => return None,
         };
-        Some(Self::filling(self.measure, width))
+        Some(self.filling(width))
     }
 
     #[inline]

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant, Reason};
-use bouton_rules::{ErrorKind, Outcome, Result};
+use bouton_rules::{Ending, ErrorKind, Outcome, Result};
 use bouton_solve::{Effort, Measure, Table};
 use exploration::Exploration;
 use form::{Form, LOSES, WINS};
@@ -104,10 +104,11 @@ enum Analysis {
 
 impl Solution {
     pub fn new(game: Game, measure: Measure, backend: Backend) -> Self {
+        let has_draws = game.rules.endings.iter().any(|reach| reach.ending == Ending::Draw);
         Self {
             plan: Plan::new(&game),
             workshop: Workshop::new(game, backend),
-            known: Known::new(Form::narrowest(measure)),
+            known: Known::new(Form::narrowest(measure, has_draws)),
             search: Search::default(),
             sweep: None,
             options: None,
@@ -287,8 +288,8 @@ impl Solution {
         Ok(self.options.is_some())
     }
 
-    /// The cells, for work that may widen them, and so must not be followed by the code that was built for them.
-    fn known_to_widen(&mut self) -> (&mut Workshop, &mut Known) {
+    /// The cells, for work that may change their form, and so must not be followed by the code that was built for them.
+    fn known_to_reform(&mut self) -> (&mut Workshop, &mut Known) {
         self.search.routine = None;
         self.sweep.iter_mut().for_each(|sweep| sweep.routine = None);
         (&mut self.workshop, &mut self.known)
@@ -296,7 +297,7 @@ impl Solution {
 
     /// Moves to wider cells. False if there are none.
     fn widen(&mut self, budget: &Budget) -> Result<bool> {
-        self.known_to_widen().1.widen(budget)
+        self.known_to_reform().1.widen(budget)
     }
 
     /// Gives the sweep the time that it is owed. False if it cannot go on.
@@ -339,7 +340,7 @@ impl Solution {
     }
 
     fn analyse(&mut self, budget: &Budget) -> Result<()> {
-        let (analysis, (workshop, known)) = (self.analysis, self.known_to_widen());
+        let (analysis, (workshop, known)) = (self.analysis, self.known_to_reform());
         let by_steps = analysis == Some(Analysis::Steps);
         let blank = if by_steps { steps::solve } else { holes::solve }(workshop, known, budget)?;
         self.analysis = (by_steps && blank.is_none()).then_some(Analysis::Holes);
@@ -377,7 +378,9 @@ impl Solution {
                 }
                 Step::Looped(_) if !self.workshop.game.rules.has_again() => {
                     quest.exploration = Some(Exploration::new(&quest.root, budget)?);
-                    self.loops = true;
+                    if !std::mem::replace(&mut self.loops, true) {
+                        self.known_to_reform().1.form.has_draws = true;
+                    }
                     if self.holds(quest.wanted) && self.analysis.is_some() {
                         break;
                     }
@@ -396,7 +399,7 @@ impl Solution {
             let codes = self.known.form.codes;
             let solved = exploration.solve(&mut self.known, budget);
             if self.known.form.codes != codes {
-                self.known_to_widen();
+                self.known_to_reform();
             }
             solved?;
             return Ok(Step::Done);
@@ -419,7 +422,7 @@ impl Solution {
         {
             return Ok(dense.table.clone());
         }
-        let mut table = if measure == own.measure { own } else { Form::narrowest(measure) }
+        let mut table = if measure == own.measure { own } else { Form::narrowest(measure, false) }
             .blank_table(wanted, budget)?;
         let convert =
             |code: i64| if measure == own.measure { code } else { [LOSES, WINS][usize::from(code > 0)] };

@@ -106,6 +106,24 @@ pub fn reach(
     with_endings: bool,
     budget: &Budget,
 ) -> Result<Option<Vec<Interval>>> {
+    let Some(bounds) = closure(workshop, roots, with_endings, 0, budget)? else { return Ok(None) };
+    // A field that keeps its own value, as in `max(most, k)`, never comes back from afar. So it also goes out slowly.
+    let largest = bounds.iter().map(|side| side.high).filter(|&high| !is_far(high)).max().unwrap_or(0);
+    if largest < 8 || !bounds.iter().any(|side| is_far(side.high)) {
+        return Ok(Some(bounds));
+    }
+    let slowly = closure(workshop, roots, with_endings, largest, budget)?;
+    Ok(slowly.map(|slowly| slowly.iter().zip(bounds).map(|(a, b)| a.meet(b)).collect()))
+}
+
+/// As [`reach`], by steps until nothing new is reached. An upper end that keeps moving doubles up to about `patience`.
+fn closure(
+    workshop: &mut Workshop,
+    roots: &[Interval],
+    with_endings: bool,
+    patience: i64,
+    budget: &Budget,
+) -> Result<Option<Vec<Interval>>> {
     let domain = workshop.game.domain();
     let mut step = |from: &[Interval]| {
         workshop.lower(budget, |mut lowering| {
@@ -123,7 +141,7 @@ pub fn reach(
                     if this.code.is_reachable() {
                         reached = hull(
                             &reached,
-                            &option.iter().map(|&reg| this.code.bounds(reg)).collect::<Vec<_>>(),
+                            &option.iter().map(|&reg| this.code.tightest(reg, 3)).collect::<Vec<_>>(),
                         );
                     }
                     this.code.mark(ended);
@@ -146,7 +164,11 @@ pub fn reach(
                 side.low = beyond(next.low, domain.low);
             }
             if next.high > side.high {
-                side.high = if round < 3 { next.high } else { beyond(next.high, domain.high) };
+                side.high = match next.high {
+                    high if round < 3 => high,
+                    high @ 1.. if high <= patience => side.high.saturating_mul(2).clamp(high, patience),
+                    high => beyond(high, domain.high),
+                };
             }
         }
     }

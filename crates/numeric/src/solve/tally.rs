@@ -83,9 +83,13 @@ impl Tally {
             (_, Some(marks)) => return code.store(marks.array, option, marks.stamp),
             (Measure::Outcome, _) => {
                 code.branch(option, Test::Equal, LOSES, self.won);
+                if !self.form.has_draws {
+                    return;
+                }
                 code.op(LOSES + WINS, Op::Subtract, option)
             }
             (Measure::Grundy, _) => code.op(1, Op::ShiftLeft, option),
+            (Measure::Depth, _) if !self.form.has_draws => option,
             (Measure::Depth, _) => {
                 let draws = code.condition(option, Test::Equal, 0);
                 code.select(draws, DRAWN, option)
@@ -123,7 +127,7 @@ impl Tally {
                 let (loss, win) = (code.op(0, Op::Subtract, word), code.op(-2, Op::Subtract, word));
                 let (draws, loses) =
                     (code.condition(word, Test::Equal, DRAWN), code.condition(word, Test::Less, 0));
-                let otherwise = code.select(draws, 0, win);
+                let otherwise = if self.form.has_draws { code.select(draws, 0, win) } else { win };
                 code.select(loses, loss, otherwise)
             }
             (Measure::Score, _) => {

@@ -24,7 +24,7 @@ pub struct Workshop {
 
 impl Workshop {
     pub fn new(game: Game, backend: Backend) -> Self {
-        Self { game, backend, constants: Constants::default() }
+        Self { game, backend, constants: Constants::with_memories() }
     }
 
     /// `None` if the rules have no lowering.

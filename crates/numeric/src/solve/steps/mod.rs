@@ -12,7 +12,7 @@ use std::mem::take;
 use bouton_budget::{Budget, Meter};
 use bouton_rules::Result;
 use bouton_solve::Measure;
-use itertools::izip;
+use itertools::{Itertools, izip};
 
 use super::known::Known;
 use super::workshop::Workshop;
@@ -68,8 +68,12 @@ pub fn solve(workshop: &mut Workshop, known: &mut Known, budget: &Budget) -> Res
         }
         graph.step_back(&level, &mut next, &mut meter)?;
         for ((states, blocks), lead) in level.iter_mut().zip(&mut next).zip([LOST, WON]) {
-            // In this order the next level reads memory from end to end.
-            blocks.sort_unstable();
+            let plane = &graph.planes.ended[lead];
+            if blocks.len() > plane.len() / 32 {
+                // In this order the next level reads memory from end to end.
+                blocks.clear();
+                blocks.extend(plane.iter().positions(|&bits| bits != 0));
+            }
             states.clear();
             states.extend(blocks.drain(..).map(|block| (block, take(&mut graph.planes.ended[lead][block]))));
         }
