@@ -196,13 +196,15 @@ impl Grid {
     pub fn read(&self, code: &mut Builder, coordinates: &[Reg], absent: Label) -> Reg {
         let index = self.index(code, coordinates, absent);
         let cell = self.cell(code, index);
-        code.branch(cell, Test::Equal, self.blank(), absent);
         if self.holds_depths {
-            code.branch(cell, Test::Equal, 0, absent);
-            let flipped = code.op(cell, Op::Xor, -1);
-            let larger = code.op(cell, Op::Max, flipped);
-            return code.op(larger, Op::Subtract, 1);
+            // One test finds both a draw, which gives -1, and a blank.
+            let sign = code.op(cell, Op::Halve, 63);
+            let size = code.op(cell, Op::Xor, sign);
+            let depth = code.op(size, Op::Subtract, 1);
+            code.branch(depth, Test::NotWithin, self.blank() - 1, absent);
+            return depth;
         }
+        code.branch(cell, Test::Equal, self.blank(), absent);
         code.op(cell, Op::Subtract, if self.width.is_some() { 0 } else { 2 })
     }
 }

@@ -269,15 +269,18 @@ impl Solver for Planner {
         }
         let request: Request<Int> = &|engine, effort, budget| engine.value(measure, state, effort, budget);
         // No table reaches so far, and where there is a theorem it is mostly found sooner than a search gives up.
-        if state.position.parts().iter().flat_map(Value::fields).any(is_vast)
-            && let Some(value) = self.by_new_theorem(request, Some(Effort::QUICK / 2), budget)?
-        {
+        let is_vast = state.position.parts().iter().flat_map(Value::fields).any(is_vast);
+        if is_vast && let Some(value) = self.by_new_theorem(request, Some(Effort::QUICK / 2), budget)? {
             self.basis = Basis::Proved;
             return Ok(value);
         }
-        let (value, basis) = self
-            .plan(request, &|this, effort, budget| this.compute(measure, state, effort, budget), budget)?
-            .ok_or_else(no_method)?;
+        let compute =
+            |this: &mut Self, effort, budget: &Budget| match this.compute(measure, state, effort, budget)? {
+                // A search that does not settle such a position soon will hardly settle it at all.
+                Reply::Later(None) if is_vast => Ok(Reply::Later(Some(Duration::MAX))),
+                reply => Ok(reply),
+            };
+        let (value, basis) = self.plan(request, &compute, budget)?.ok_or_else(no_method)?;
         self.basis = basis;
         Ok(value)
     }
@@ -302,7 +305,13 @@ impl Solver for Planner {
 }
 
 fn is_vast(field: &Value) -> bool {
-    matches!(field, Value::Int(number) if number.bits() > 40)
+    match field {
+        Value::Int(number) => number.bits() > 40,
+        Value::List(items) | Value::Set(items) => {
+            items.iter().any(|item| matches!(item, Value::Int(_)) && is_vast(item))
+        }
+        _ => false,
+    }
 }
 
 fn no_method() -> Error {

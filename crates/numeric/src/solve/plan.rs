@@ -15,6 +15,8 @@ use crate::machine::{Interval, Op};
 
 /// A table may have this many cells for each second that the search has taken.
 const CELLS_A_SECOND: f64 = 2e9;
+/// Up to this many cells, whose memory is no concern, a table comes four times as soon.
+const MODEST: f64 = 5e7;
 /// A table is made at once if it has at most this many cells for each that is asked for.
 const CELLS_A_QUESTION: f64 = 32.0;
 /// A search fills its box if that has at most this many cells for each state that it has gone down from.
@@ -88,7 +90,8 @@ impl Plan {
             return Ok(None);
         }
         self.planned_at = searched;
-        let allowed = (asked * CELLS_A_QUESTION).max(searched.as_secs_f64() * CELLS_A_SECOND);
+        let earned = searched.as_secs_f64() * CELLS_A_SECOND;
+        let allowed = (asked * CELLS_A_QUESTION).max(earned).max(MODEST.min(4.0 * earned));
         let (old, horizon) = (known.grid().map(|grid| &grid.bounds[..]), self.horizon(wanted));
         // A whole box is likely to be the last word, so room that was left for single states is given up.
         // Past the horizon play may have no end, but a table still beats a hash table if the search fills its box.

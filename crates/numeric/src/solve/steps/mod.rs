@@ -2,8 +2,8 @@
 //!
 //! On a board, a move of a piece adds the same *step* to the number of the cell wherever it is played. A bit for each
 //! state and step then holds the graph, and the sources of a word of states are that word shifted back by each step.
-//! Results spread level by level as in [`super::graph`]. A move that is found to fail loses its bit, and a state
-//! with no bit left loses.
+//! Results spread level by level as in [`super::graph`]. The counts of open moves are kept a binary digit to a
+//! word, so that a word of states is counted down at once.
 
 mod survey;
 
@@ -12,8 +12,11 @@ use std::mem::take;
 use bouton_budget::{Budget, Meter};
 use bouton_rules::Result;
 use bouton_solve::Measure;
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 
+use survey::Survey;
+
+use super::cells::zeros;
 use super::known::Known;
 use super::workshop::Workshop;
 
@@ -39,20 +42,38 @@ const WON: usize = 2;
 /// Blocks, each with the bits of some of its states.
 type States = Vec<(usize, u64)>;
 
-struct Steps {
-    steps: Vec<i64>,
-    /// A row for each block, of `room` words: the states that have each step.
-    moves: Vec<u64>,
-    room: usize,
+/// The states of a block at which moves with one step arrive.
+struct Arrow {
+    targets: u64,
+    step: i64,
+}
+
+/// The moves, backwards.
+struct Arrows {
+    /// Where each block's begin, and last where they all end.
+    starts: Vec<usize>,
+    all: Vec<Arrow>,
+}
+
+/// How many moves in the box each state has that have not been found to fail.
+struct Counts {
+    /// For each block a word for each binary digit, the lowest first.
+    words: Vec<u64>,
+    digits: usize,
+}
+
+struct Graph {
     planes: Planes,
+    arrows: Arrows,
+    counts: Counts,
 }
 
 /// Fills the table, and tells how many states stay blank. `None` if the moves are not steps. The cells may be widened.
 pub fn solve(workshop: &mut Workshop, known: &mut Known, budget: &Budget) -> Result<Option<usize>> {
     let Some(grid) = known.grid().filter(|grid| (grid.size() as u64) < 1 << 31) else { return Ok(None) };
-    let Some(mut graph) = survey::survey(workshop, grid, budget)? else { return Ok(None) };
+    let Some(survey) = survey::survey(workshop, grid, budget)? else { return Ok(None) };
     let mut meter = budget.meter();
-    graph.drop_illegal_moves(&mut meter)?;
+    let mut graph = Graph::new(survey, &mut meter)?;
     // An option that is not known could be the quickest win, but it cannot undo a win.
     let mut blank = if known.form.measure == Measure::Depth { graph.spread_doubt(&mut meter)? } else { 0 };
     known.fill_blocks(graph.planes.ended[DRAWN].iter().copied().enumerate(), known.form.ended(0));
@@ -104,50 +125,85 @@ impl Planes {
         }
     }
 
-    /// Those of some states that have no move left in their row, and no other hope of a draw or a win.
+    /// Those of some states that lose once all their moves in the box have failed.
     #[inline(always)]
-    fn cornered(&self, block: usize, bits: u64, row: &[u64]) -> u64 {
-        match row.iter().fold(bits, |bits, moves| bits & !moves) {
-            0 => 0,
-            bits => bits & !(self.doubtful[block] | self.exits[LOST][block] | self.exits[DRAWN][block]),
+    fn hopeless(&self, block: usize, bits: u64) -> u64 {
+        if bits == 0 {
+            0
+        } else {
+            bits & !(self.doubtful[block] | self.exits[LOST][block] | self.exits[DRAWN][block])
         }
     }
 }
 
-impl Steps {
-    fn drop_illegal_moves(&mut self, meter: &mut Meter) -> Result<()> {
-        let Planes { open, ended: [lost, drawn, won], .. } = &self.planes;
-        let legal: Plane = izip!(open, lost, drawn, won).map(|(a, b, c, d)| a | b | c | d).collect();
-        let word = |block: usize| u128::from(legal.get(block).copied().unwrap_or(0));
-        for (block, row) in self.moves.chunks_mut(self.room.max(1)).enumerate() {
-            meter.spend(1)?;
-            for (bits, step) in row.iter_mut().zip(&self.steps).filter(|(bits, _)| **bits != 0) {
-                let first = block.wrapping_add((step >> 6) as usize);
-                *bits &= ((word(first.wrapping_add(1)) << 64 | word(first)) >> (step & 63)) as u64;
-            }
-        }
-        Ok(())
+impl Counts {
+    #[inline(always)]
+    fn row(&mut self, block: usize) -> &mut [u64] {
+        &mut self.words[block * self.digits..][..self.digits]
     }
 
-    /// Visits the open states that have a move to some states of a block: their block and bits, its row of moves,
-    /// and the number of the step.
+    fn raise(&mut self, block: usize, mut carry: u64) {
+        self.row(block).iter_mut().for_each(|digit| (*digit, carry) = (*digit ^ carry, *digit & carry));
+    }
+
+    /// Gives the states that still have a move.
+    #[inline(always)]
+    fn lower(&mut self, block: usize, mut borrow: u64) -> u64 {
+        self.row(block).iter_mut().fold(0, |any, digit| {
+            (*digit, borrow) = (*digit ^ borrow, !*digit & borrow);
+            any | *digit
+        })
+    }
+}
+
+impl Arrows {
+    /// Visits the open states that have a move to some states of a block, once for each move.
     #[inline(always)]
     fn each_source(
-        &mut self,
+        &self,
         (block, bits): (usize, u64),
-        mut visit: impl FnMut(&mut Planes, (usize, u64), &mut [u64], usize),
-    ) {
-        for (number, step) in self.steps.iter().enumerate() {
-            for (block, bits) in shifted(block, bits, -step) {
-                let open = self.planes.open.get(block).map_or(0, |open| open & bits);
-                if open != 0 {
-                    let row = &mut self.moves[block * self.room..][..self.steps.len()];
-                    if open & row[number] != 0 {
-                        visit(&mut self.planes, (block, open & row[number]), row, number);
-                    }
+        planes: &mut Planes,
+        meter: &mut Meter,
+        mut visit: impl FnMut(&mut Planes, usize, u64),
+    ) -> Result<()> {
+        let arrows = &self.all[self.starts[block]..self.starts[block + 1]];
+        for arrow in arrows.iter().filter(|arrow| arrow.targets & bits != 0) {
+            for (block, sources) in shifted(block, arrow.targets & bits, -arrow.step) {
+                let sources = planes.open.get(block).map_or(0, |open| open & sources);
+                if sources != 0 {
+                    visit(planes, block, sources);
                 }
             }
         }
+        Ok(meter.spend(1 + arrows.len())?)
+    }
+}
+
+impl Graph {
+    /// Turns the moves round, and drops those that lead to no state.
+    fn new(Survey { planes, steps, moves, room }: Survey, meter: &mut Meter) -> Result<Self> {
+        let (blocks, digits) = (planes.open.len(), steps.len().max(1).ilog2() as usize + 1);
+        let mut counts = Counts { words: zeros(blocks * digits), digits };
+        let mut arrows = Arrows { starts: vec![0], all: Vec::new() };
+        for block in 0..blocks {
+            meter.spend(1 + steps.len())?;
+            let legal = planes.ended.iter().fold(planes.open[block], |all, ended| all | ended[block]);
+            for (number, &step) in steps.iter().enumerate() {
+                let mut targets = 0;
+                for (from, bits) in
+                    shifted(block, legal, -step).into_iter().filter(|&(from, _)| from < blocks)
+                {
+                    let sources = bits & moves[from * room + number];
+                    if sources != 0 {
+                        counts.raise(from, sources);
+                        targets |= sources.rotate_left(step as u32 % 64);
+                    }
+                }
+                arrows.all.extend((targets != 0).then_some(Arrow { targets, step }));
+            }
+            arrows.starts.push(arrows.all.len());
+        }
+        Ok(Self { planes, arrows, counts })
     }
 
     /// Closes the open states that are doubtful or can reach one that is, and counts them.
@@ -158,12 +214,11 @@ impl Steps {
             *open &= !bits;
         }
         while let Some(found) = doubtful.pop() {
-            meter.spend(self.steps.len())?;
             count += found.1.count_ones() as usize;
-            self.each_source(found, |planes, (block, bits), _, _| {
+            self.arrows.each_source(found, &mut self.planes, meter, |planes, block, bits| {
                 planes.open[block] &= !bits;
                 doubtful.push((block, bits));
-            });
+            })?;
         }
         Ok(count)
     }
@@ -173,8 +228,7 @@ impl Steps {
         let (mut level, mut next): ([States; 2], [Vec<usize>; 2]) = Default::default();
         let planes = &mut self.planes;
         for block in 0..planes.open.len() {
-            let cornered =
-                planes.cornered(block, planes.open[block], &self.moves[block * self.room..][..self.room]);
+            let cornered = planes.hopeless(block, planes.open[block] & !self.counts.lower(block, 0));
             let stuck = cornered & !planes.exits[WON][block];
             planes.ended[if misere { WON } else { LOST }][block] |= stuck;
             planes.open[block] &= !stuck;
@@ -196,18 +250,17 @@ impl Steps {
         next: &mut [Vec<usize>; 2],
         meter: &mut Meter,
     ) -> Result<()> {
+        let Self { planes, arrows, counts } = self;
         for &found in lost {
-            meter.spend(self.steps.len())?;
-            self.each_source(found, |planes, (block, bits), _, _| {
+            arrows.each_source(found, planes, meter, |planes, block, bits| {
                 planes.settle(block, bits, WON, &mut next[1])
-            });
+            })?;
         }
         for &found in won {
-            meter.spend(self.steps.len())?;
-            self.each_source(found, |planes, (block, bits), row, number| {
-                row[number] &= !bits;
-                planes.settle(block, planes.cornered(block, bits, row), LOST, &mut next[0]);
-            });
+            arrows.each_source(found, planes, meter, |planes, block, bits| {
+                let cornered = planes.hopeless(block, bits & !counts.lower(block, bits));
+                planes.settle(block, cornered, LOST, &mut next[0]);
+            })?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use bouton_budget::Budget;
 use bouton_rules::Result;
 
-use super::{Planes, Steps};
+use super::Planes;
 use crate::grid::Grid;
 use crate::lower::{Choice, Lowered, Lowering, Player, Target, Unsupported};
 use crate::machine::{Array, Builder, Interval, Label, Op, Operand, Reg, Service, Test, Width, address};
@@ -13,16 +13,25 @@ use crate::solve::workshop::{DONE, Workshop};
 
 /// Past this many different steps, a list of the moves takes less room.
 const MOST_STEPS: usize = 256;
-/// The room for steps that only the run will show, at first.
-const UNFORESEEN: usize = 16;
+/// The room at first for each move whose steps only the run will show. One that wraps round a torus has four.
+const UNFORESEEN: usize = 4;
 /// The steps that the run has found are looked up in a hash table with so many bits to a place.
 const HASH_BITS: i64 = 13;
 
+pub struct Survey {
+    pub planes: Planes,
+    pub steps: Vec<i64>,
+    /// A row for each block, of `room` words: the states that have each step, whether or not it is legal.
+    pub moves: Vec<u64>,
+    pub room: usize,
+}
+
 /// `None` if the moves go too many different distances, or memory is short.
-pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<Option<Steps>> {
+pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<Option<Survey>> {
     let (mut foreseen, blocks) = (Foreseen::default(), grid.size().div_ceil(64));
-    // There are eight planes, a ninth for a while, and the lists of a level.
-    let fits = |room: usize| blocks as f64 * 8.0 * (room + 14) as f64 <= 0.9 * budget.memory_left() as f64;
+    // The planes, the counts and a level take about 20 words a block, and the arrows up to twice the moves.
+    let fits =
+        |room: usize| blocks as f64 * 8.0 * (3 * room + 20) as f64 <= 0.9 * budget.memory_left() as f64;
     if !fits(0) {
         return Ok(None);
     }
@@ -33,7 +42,7 @@ pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<O
     let routine =
         workshop.routine(backend, budget, |lowering| write(lowering, grid, &mut planes, &mut foreseen))?;
     let (Some(mut routine), mut steps) = (routine, foreseen.steps) else { return Ok(None) };
-    let mut room = steps.len() + if foreseen.is_partial { UNFORESEEN } else { 0 };
+    let mut room = MOST_STEPS.min(steps.len() + UNFORESEEN * foreseen.others).max(1);
     while fits(room) {
         let mut moves = zeros(blocks * room);
         routine.exchange()[..2].copy_from_slice(&[address(moves.as_mut_ptr()), 8 * room as i64]);
@@ -45,9 +54,9 @@ pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<O
         };
         // SAFETY: the planes and the moves have a row for each block of the grid, and every step's number is below `room`.
         match unsafe { routine.run(&workshop.game.rules, budget, &mut number) }? {
-            Some(DONE) => return Ok(Some(Steps { steps, room, moves, planes })),
+            Some(DONE) => return Ok(Some(Survey { steps, room, moves, planes })),
             Some(_) if room >= MOST_STEPS => break,
-            Some(_) => room = MOST_STEPS.min(4 * room.max(1)),
+            Some(_) => room = MOST_STEPS.min(4 * room),
             None => {}
         }
     }
@@ -58,8 +67,8 @@ pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<O
 #[derive(Default)]
 struct Foreseen {
     steps: Vec<i64>,
-    /// Some move has another.
-    is_partial: bool,
+    /// How many moves have other steps.
+    others: usize,
 }
 
 /// The routine takes the address of the moves and the bytes in a row of them. It asks the client for the number of
@@ -136,7 +145,7 @@ impl Recorder<'_> {
             steps.extend((number == steps.len()).then_some(step));
             return if number < MOST_STEPS { Ok(code.constant(number as i64)) } else { Err(Unsupported) };
         }
-        self.foreseen.is_partial = true;
+        self.foreseen.others += 1;
         let key = code.op(step, Op::Add, self.grid.size() as i64);
         let hash = code.op(key, Op::Multiply, 0x61c8_8646_80b5_83eb);
         let place = code.op(hash, Op::ShiftRight, 64 - HASH_BITS);
