@@ -25,6 +25,8 @@ macro_rules! narrowest {
         match $bits {
             0..=64 => Box::new($method::<1>::new $arguments) as Box<dyn Method>,
             65..=128 => Box::new($method::<2>::new $arguments),
+            // Each width adds to what a browser must download.
+            #[cfg(not(target_arch = "wasm32"))]
             129..=256 => Box::new($method::<4>::new $arguments),
             _ => Box::new($method::<WIDEST>::new $arguments),
         }

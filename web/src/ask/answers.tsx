@@ -56,7 +56,7 @@ export function Verdict({ setup, position }: { setup: Setup; position: Position 
         choices={best_moves ?? drawing_moves ?? solution.winning_moves}
         hasMore={solution.truncated}
       />
-      {solution.unsettled && <p class="muted">Other moves were too hard to judge, and may be as good.</p>}
+      {solution.unsettled && <p class="muted">Moves not listed here were too hard to judge, and may be best.</p>}
       {endless_play && (
         <>
           <p>
