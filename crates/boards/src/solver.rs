@@ -24,8 +24,9 @@ macro_rules! narrowest {
     ($bits:expr, $method:ident::new $arguments:tt) => {
         match $bits {
             0..=64 => Box::new($method::<1>::new $arguments) as Box<dyn Method>,
-            65..=128 => Box::new($method::<2>::new $arguments),
             // Each width adds to what a browser must download.
+            #[cfg(not(target_arch = "wasm32"))]
+            65..=128 => Box::new($method::<2>::new $arguments),
             #[cfg(not(target_arch = "wasm32"))]
             129..=256 => Box::new($method::<4>::new $arguments),
             _ => Box::new($method::<WIDEST>::new $arguments),

@@ -40,8 +40,11 @@ impl Game {
         assert!(self.items <= Self::MOST_ITEMS, "too many items for a bit board");
         Ok(match self.items.div_ceil(64) {
             ..=1 => Box::new(Searcher::<1>::new(self, budget)?),
+            // Each width adds to what a browser must download.
+            #[cfg(not(target_arch = "wasm32"))]
             2 => Box::new(Searcher::<2>::new(self, budget)?),
-            3..=4 => Box::new(Searcher::<4>::new(self, budget)?),
+            words if words <= 4 => Box::new(Searcher::<4>::new(self, budget)?),
+            #[cfg(not(target_arch = "wasm32"))]
             5..=16 => Box::new(Searcher::<16>::new(self, budget)?),
             _ => Box::new(Searcher::<64>::new(self, budget)?),
         })
