@@ -7,6 +7,7 @@ mod over_losses;
 mod sweep;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bouton_budget::Budget;
 use bouton_rules::{Fold, Int, Move, Outcome, Result, Rules, State, Value};
@@ -19,6 +20,10 @@ use crate::options;
 use losses::{Losses, Rows};
 pub use over_losses::OverLosses;
 use sweep::Sweep;
+
+/// A lone question beyond a box of this size counts as at least so much work, since a theorem also explains it.
+const LARGE_BOX: usize = 1 << 24;
+const WORTH_A_THEOREM: Duration = Duration::from_secs(1);
 
 pub struct RaysEngine {
     rules: Arc<Rules>,
@@ -148,6 +153,13 @@ impl Engine for RaysEngine {
         let fields = answer!(Reply::from(fields_of(state)));
         let region = from_corner(fields.iter().copied());
         if measure == Measure::Outcome {
+            let is_far = region.size().is_none_or(|size| size > LARGE_BOX);
+            if is_far && effort == Effort::Quick && self.losses.is_none() {
+                let time = Rows::new(&self.game, &region).map(|rows| rows.time(budget)).transpose()?;
+                if time.is_some_and(|time| time < WORTH_A_THEOREM) {
+                    return Ok(Reply::Later(Some(WORTH_A_THEOREM)));
+                }
+            }
             match self.losses(region.clone(), effort, budget)? {
                 Reply::Declined => {}
                 reply => return Ok(answer!(reply).contains(&fields).map(outcome).into()),

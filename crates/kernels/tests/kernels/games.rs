@@ -145,8 +145,9 @@ fn parallel_rays_block_lines_together() {
     let (mut engine, n) = (bouton_kernels::engine(&parse(text)).unwrap(), 100_000_i64);
     let a = (2 * n * n).isqrt();
     let state = State::new(Value::tuple([a.into(), (a + 2 * n).into()]));
-    let reply = engine.value(Measure::Outcome, &state, Effort::Quick, &Budget::new());
-    assert_eq!(reply.unwrap(), Reply::Answer((-1).into()));
+    let mut ask = |effort| engine.value(Measure::Outcome, &state, effort, &Budget::new()).unwrap();
+    assert_eq!(ask(Effort::Quick), Reply::Later(Some(std::time::Duration::from_secs(1))));
+    assert_eq!(ask(Effort::Full), Reply::Answer((-1).into()));
 }
 
 #[test]
