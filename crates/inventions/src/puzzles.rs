@@ -77,6 +77,61 @@ pub fn heaps(rng: &mut Rng, count: usize) -> String {
     with_conventions(rng, &format!("{fields} {condition}"), &moves, &size, "k")
 }
 
+/// A game on the same fields whose moves need products, divisors or primes, or are bounded by another field.
+pub fn arithmetic(rng: &mut Rng, count: usize) -> String {
+    let (m, c, far) = (rng.u8(1..5), rng.u8(0..3), rng.u8(5..140));
+    let line = |rng: &mut Rng| {
+        // An exception far out must not escape the prover.
+        let slip =
+            any!(rng; "", "", "", "", "", " if a != {far}", " if k != {far}", " if k < a", " if k % 2 == 1");
+        let take = match count {
+            1 => {
+                any!(rng; "in 1..a if k == 1 or is_prime(k)", "in divisors(a) if k < a", "in divisors(a) if 1 < k < a",
+                "in 1..a if len(set(prime_factors(k))) <= 1", "in 1..a if gcd(a, k) == 1", "in prime_factors(a)",
+                "in 1..a if a % k == 0", "in 1..isqrt(a)", "in 1..a if k <= {m} or is_square(k)", "in 1..{m}",
+                "in 1..a if k < 4 or is_prime(k + {c})", "in 1..a if a % k != 0", "in [{m} ** i for i in 0..a if i < 9]")
+            }
+            _ => {
+                any!(rng; "in 1..b", "in 1..b + {c}", "in {m}..b", "in 1..{m} * b", "in 1..min(a, b)", "in b..2 * b if k > 0")
+            }
+        };
+        match count {
+            1 => format!("for k {take}{slip} -> a - k"),
+            2 => {
+                any!(rng; "for k {take}{slip} -> (a - k, b)", "for k {take}{slip} -> (a - k, {m} * k + {c})",
+                "for k {take}{slip} -> (a - k, {m} * k - {c})", "if b > 0 for k in 1..a // b{slip} -> (a - k * b, b)",
+                "if a > 0 for k in 1..b // a{slip} -> (a, b - k * a)", "if 0 < b <= a with k = a // b{slip} -> (a % b, b)")
+            }
+            _ => {
+                any!(rng; "for k {take}{slip} -> (a - k, b, c)", "for k in b..c if k > 0{slip} -> (a - k, b, c)")
+            }
+        }
+    };
+    let moves = (0..rng.usize(2..=5) / 2).map(|_| line(rng)).collect_vec();
+    let fields = ["a", "b", "c"][..count].join(", ");
+    let position = if count == 2 && rng.u8(..4) == 0 && !moves.concat().contains("* k") {
+        "a, b unordered"
+    } else {
+        &fields
+    };
+    with_conventions(rng, position, &moves, "a", "k")
+}
+
+/// A number from the natural numbers `x` and `y`, at most `depth` operations deep, that is never an error.
+pub fn number(rng: &mut Rng, depth: u8) -> String {
+    let (c, vast) = (rng.u8(2..13), rng.u64(2..1 << 34));
+    if depth == 0 {
+        return any!(rng; "x", "y", "x", "y", "{c}", "(x - {c})", "(y - x)", "(x + 1)");
+    }
+    let [a, b] = [(); 2].map(|()| rng.u8(..depth)).map(|depth| number(rng, depth));
+    any!(rng; "({a} + {b})", "({a} - {b})", "({a} * {b})", "({a} * {a})", "({a} % {c})", "({a} // {c})", "({a} % {vast})",
+        "({a} // {vast})", "({a} % (abs({b}) + 1))", "({a} // (abs({b}) + 1))", "({a} // (-1 - abs({b})))", "({a} % (-1 - y))",
+        "gcd({a}, {b})", "isqrt(abs({a}))", "({a} ** {c})", "({a} ** (y % 4))", "min({a}, {b})", "({a} xor {b})",
+        "(if is_prime(x + {c}) then {a} else {b})", "(if is_square({a}) then {b} else 0)", "len(divisors(x))",
+        "max(divisors(y + 1)[:-1] + [0])", "min(prime_factors(x + 2))", "len(set(prime_factors(y)))",
+        "count(d % {c} == 1 for d in divisors(x))", "floor({a} * phi)", "valuation(abs({a}) + 1, {c})")
+}
+
 /// A game on a row of numbers, and a row with about `length` of them.
 pub fn row(rng: &mut Rng, length: usize) -> (String, String) {
     let kind = rng.u8(..3);

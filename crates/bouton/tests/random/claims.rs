@@ -1,13 +1,14 @@
 //! What the prover says of a game, against the plain search on a box.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use bouton::periods::{PeriodOptions, Periodic};
 use bouton::proofs::{Proof, Status, check};
 use bouton::rules::Evaluator;
-use bouton::{ErrorKind, Measure, Value};
+use bouton::{Budget, ErrorKind, Game, Measure, Value};
 use bouton_check::points;
-use bouton_inventions::any;
+use bouton_inventions::{any, puzzles, seeds};
 use itertools::Itertools;
 
 use crate::large::follows_from_options;
@@ -39,6 +40,7 @@ pub fn compare(trial: &mut Trial) {
         let claim = claim(trial, ends.len(), grundy);
         decide(trial, &claim);
     }
+    needle(trial, &ends);
     if ends.len() == 1 && trial.rules.condition.is_none() {
         periods(trial);
     }
@@ -73,11 +75,46 @@ fn claim(trial: &mut Trial, fields: usize, grundy: bool) -> String {
     } else {
         &question
     };
+    let length = if is_scoring { "score" } else { "depth" };
     let (here, there) = (format!("(x{rest}{side})"), format!("(x + {shift}{rest}{side})"));
     any!(rng; "{value}{there} == {value}{here} or x < {from}", "loses{here} implies wins{there}",
         "x > {from} implies any({question}(x + d{rest}{side}) for d in 0..{shift} if is_position(x + d{rest}))",
-        "ways_to_win{here} <= 2", "{question}{here} or x % {shift} != {from} % {shift}", "x != {far} or {question}{here}",
+        "ways_to_win{here} <= 2", "wins{here} implies {length}{here} > 0", "{question}{here} or x % {shift} != {from} % {shift}", "x != {far} or {question}{here}",
         "wins{here} iff winning_moves{here} != {{}}", "not draws{here} or x < {from}")
+}
+
+/// A claim that fails at one position, beyond those that the checker tries, must never be proved.
+fn needle(trial: &mut Trial, ends: &[i64]) {
+    let point = ends.iter().map(|&end| trial.rng.i64(end..3 * end)).collect_vec();
+    let (names, side) = (&["x", "y", "z"][..ends.len()], trial.side());
+    let question = match trial.measure() {
+        Measure::Outcome => any!(&mut trial.rng; "wins", "draws", "winning_moves"),
+        measure => measure.name().into(),
+    };
+    let asked = format!("{question}({}{side})", point.iter().join(", "));
+    let Ok(value) = trial.plain.eval(&asked, &trial.budget(200)) else { return };
+    let elsewhere = names.iter().zip(&point).map(|(name, value)| format!("{name} != {value}")).join(" or ");
+    let claim = format!("{elsewhere} or {question}({}{side}) != {value}", names.join(", "));
+    trial.note(format!("prove {claim}"));
+    let status = trial.game.prove_claim(&claim, &trial.budget(150)).map(|proof| proof.status);
+    trial.agree(status.map(|status| status == Status::Proved), Ok(false));
+}
+
+#[test]
+fn claims_about_numbers_that_fail_once_are_not_proved() {
+    let mut refuted = 0;
+    for mut rng in seeds(100) {
+        let (number, budget) = (puzzles::number(&mut rng, 2), Budget::new());
+        let [x, y] = [(); 2].map(|()| rng.u32(1..32)).map(|bits| rng.u64(..1 << bits));
+        let value = Game::none().eval(&format!("first({number} with x = {x}, y = {y})"), &budget).unwrap();
+        let elsewhere =
+            any!(&mut rng; "x != {x} or y != {y}", "x != {x} or y < {y}", "x < {x} or y - x != {y} - {x}");
+        let claim = format!("{elsewhere} or {number} != {value}");
+        let proof = Game::none().prove_claim(&claim, &budget.with_time(Duration::from_millis(50))).unwrap();
+        assert_ne!(proof.status, Status::Proved, "{claim}");
+        refuted += usize::from(proof.status == Status::Refuted);
+    }
+    assert!(refuted > 0);
 }
 
 fn decide(trial: &mut Trial, claim: &str) {

@@ -16,8 +16,8 @@ use itertools::Itertools;
 use crate::trial::{Openings, Trial};
 
 /// The kinds of game on numbers come first.
-const NUMERIC_KINDS: u64 = 6;
-const KINDS: u64 = 12;
+const NUMERIC_KINDS: u64 = 7;
+const KINDS: u64 = 13;
 
 /// The rules of one game of this kind. The openings of a large one are beyond the plain search.
 fn invent(kind: u64, is_large: bool, rng: &mut Rng) -> (String, Openings) {
@@ -30,16 +30,17 @@ fn invent(kind: u64, is_large: bool, rng: &mut Rng) -> (String, Openings) {
     match kind {
         0 => (shapes::heap(rng), numbers(1)),
         1 => (shapes::rays(rng, count), numbers(count)),
-        2..=4 => (puzzles::heaps(rng, count), numbers(count)),
-        5 => {
+        2 | 3 => (puzzles::heaps(rng, count), numbers(count)),
+        4 | 5 => (puzzles::arithmetic(rng, count), numbers(count)),
+        6 => {
             let most = if is_large { [9_000, 200, 30] } else { [60, 12, 5] }[count - 1];
             (Writer::new(rng.u32(..).into()).rules(count, most), Openings::Numbers(vec![most; count]))
         }
-        6 | 7 => written(puzzles::row(rng, size)),
-        8 => (puzzles::pick(rng, size.min(15) - count + 1), Openings::Written(String::new())),
-        9 if is_large => written(boards::dominance_game(rng)),
-        9 => written(boards::any_game(rng)),
-        10 => written(boards::placement_game(rng, if is_large { 24..=34 } else { 7..=11 })),
+        7 | 8 => written(puzzles::row(rng, size)),
+        9 => (puzzles::pick(rng, size.min(15) - count + 1), Openings::Written(String::new())),
+        10 if is_large => written(boards::dominance_game(rng)),
+        10 => written(boards::any_game(rng)),
+        11 => written(boards::placement_game(rng, if is_large { 24..=34 } else { 7..=11 })),
         _ => written(boards::graph_game(rng, if is_large { 24..=34 } else { 7..=11 })),
     }
 }

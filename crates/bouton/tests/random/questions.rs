@@ -96,9 +96,15 @@ fn table(trial: &mut Trial, ends: &[i64], measure: Measure) {
 pub fn fold(trial: &mut Trial, ends: &[i64]) {
     let is_sum = ends.len() == 1 && trial.rules.obeys_sprague_grundy() && trial.rng.u8(..3) == 0;
     let ends = if is_sum { trial.rng.choice([&[40, 40][..], &[11; 3]]).unwrap() } else { ends };
+    // Only a fold of some hundred questions is offered to the faster methods.
+    let scale = if ends.len() == 1 { 6 } else { 3 };
     let names = &["x", "y", "z"][..ends.len()];
-    let clauses =
-        names.iter().zip(ends).map(|(name, &end)| format!("{name} in {}", range(trial, end))).join(", ");
+    let clause = |(index, end): (usize, &i64)| {
+        let (range, before) = (range(trial, end * scale / 2), names[index.saturating_sub(1)]);
+        let within = any!(&mut trial.rng; "{range}", "{range}", "0..{before}", "{before}..{end}", "{before} + 1..{end}");
+        format!("{} in {}", names[index], if index == 0 { range } else { within })
+    };
+    let clauses = ends.iter().enumerate().map(clause).join(", ");
     let (fields, side, measure) = (names.join(", "), trial.side(), trial.measure());
     let (at, last, m) = (format!("({fields}{side})"), names[names.len() - 1], trial.rng.u8(2..9));
     let rng = &mut trial.rng;
@@ -111,7 +117,8 @@ pub fn fold(trial: &mut Trial, ends: &[i64]) {
         _ => (format!("{outcome:?}{at}").to_lowercase(), any!(rng; "x", "x + {last}", "ways_to_win{at}")),
     };
     let filter = any!(rng; "", "", "if x <= {last}", "if (x + 2 * {last}) % {m} != 1");
-    let all = format!("for {clauses} {filter} if is_position{at}");
+    let guard = if trial.rules.condition.is_some() { format!("if is_position{at}") } else { String::new() };
+    let all = format!("for {clauses} {filter} {guard}");
     let expression = any!(rng; "count({test} {all})", "count({test} {all}) % {m}", "sum({number} {all} if {test})",
         "xor({number} {all})", "max({number} {all})", "[({fields}) {all} if {test}]", "first(({fields}) {all} if {test})",
         "max(({fields}) {all} if {test})", "any({test} {all})", "all({test} or x < {m} {all})");
