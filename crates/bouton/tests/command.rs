@@ -181,6 +181,14 @@ fn play_ends_where_bouton_would_move_again_for_ever() {
 }
 
 #[test]
+fn a_word_that_stands_alone_may_be_a_file_without_its_ending() {
+    let folder = tempdir().unwrap();
+    std::fs::write(folder.path().join("g1.game"), "position n\nmove -> n - 1").unwrap();
+    let output = bouton(&["prove", "g1"]).current_dir(folder.path()).output().unwrap();
+    assert!(output.stdout.starts_with(b"Proved"), "{output:?}");
+}
+
+#[test]
 fn rules_in_utf_16_read_as_in_utf_8() {
     let rules = "\u{feff}position n\r\nmove for k in 1..3 → n − k\r\n";
     let (little, big) =
@@ -199,6 +207,9 @@ fn bad_input_exits_2_with_its_cause() {
         ("solve nim -3", "cannot be negative"),
         ("solve empty_and_divide 0,1", "fails `where m > 0 and n > 0`"),
         ("solve rooks 3 4", "(across, up)"),
+        ("solve nim 1,000,000", "`1_000_000`"),
+        ("eval survivor wins(10,050)", "one number or several"),
+        ("table subtraction takes=1..1,000 0..9", "`1_000`"),
         ("solve rooks z9", "notation"),
         ("solve subtraction take=1 3", "did you mean `takes`?"),
         ("solve nim 3 --first left", "no `sides`"),

@@ -63,12 +63,31 @@ impl<'a> Words<'a> {
     }
 
     pub fn load(&self, context: &Context) -> Result<Game> {
+        self.rest.iter().try_for_each(|word| refuse_thousands(word))?;
+        self.params.iter().try_for_each(|(_, value)| refuse_thousands(&value.to_string()))?;
         let Some(word) = self.game else { return Ok(Game::none()) };
         let RulesText { name, text, params } = RulesText::find(word)?;
         let mut settings = self.settings(context);
         settings.params.splice(..0, params);
         Game::new(&name, &text, &settings, &context.budget)
     }
+}
+
+/// `1,000` would be read as the two numbers 1 and 0.
+fn refuse_thousands(text: &str) -> Result<()> {
+    let is_grouped = |number: &&str| {
+        let Some((first, groups)) = number.split_once(',') else { return false };
+        first.len() <= 3 && groups.split(',').all(|group| group.len() == 3) && number.contains(",0")
+    };
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit() && c != ',').map(|run| run.trim_matches(','));
+    numbers.find(is_grouped).map_or(Ok(()), |number| {
+        let help = format!(
+            "write `{}` for one, or `{}` for several",
+            number.replace(',', "_"),
+            number.replace(',', ", ")
+        );
+        Err(Error::input(format!("`{number}` could be one number or several")).with_help(help))
+    })
 }
 
 fn looks_like_a_path(word: &str) -> bool {
@@ -81,7 +100,8 @@ fn names_a_game(word: &str) -> bool {
     let is_bare_name = word.len() > 3
         && word.chars().all(|c| c.is_alphabetic() || c == '_')
         && !["true", "false"].contains(&word);
-    is_bare_name || looks_like_a_path(word) || BuiltIn::find(word).is_ok()
+    let has_a_file = Path::new(&format!("{word}.game")).is_file();
+    is_bare_name || has_a_file || looks_like_a_path(word) || BuiltIn::find(word).is_ok()
 }
 
 /// What the word for a game stands for.
@@ -129,7 +149,10 @@ pub fn for_each_line(
         if question.is_empty() {
             continue;
         }
-        match answer(question, &context.budget) {
+        match refuse_thousands(question)
+            .map_err(Failure::from)
+            .and_then(|()| answer(question, &context.budget))
+        {
             Err(Failure::Error(error)) => {
                 context.console.print_failure(&error)?;
                 let exit =
