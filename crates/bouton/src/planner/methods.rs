@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bouton_rules::Rules;
 use bouton_solve::{Engine, Folder, MisereSums, Search};
 
-use super::items::Items;
+use super::sums::Sums;
 
 /// The last one never declines.
 pub fn engines(rules: &Arc<Rules>) -> Vec<Box<dyn Engine>> {
@@ -13,7 +13,7 @@ pub fn engines(rules: &Arc<Rules>) -> Vec<Box<dyn Engine>> {
         bouton_pick::engine(rules),
         bouton_kernels::engine(rules),
         MisereSums::engine(rules),
-        Items::engine(rules),
+        Sums::engine(rules),
         bouton_numeric::engine(rules),
         bouton_boards::engine(rules),
         Some(Box::new(Search::new(rules))),

@@ -5,10 +5,10 @@
 //! be done; where that cannot be told, the two take turns. Last, the first engine that applies works for as long as the budget allows.
 //! At a position with a vast number the prover also gets a brief turn before all that.
 
-mod items;
 mod methods;
 mod options;
 mod questions;
+mod sums;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -2,10 +2,10 @@
 
 mod certificates;
 mod claims;
-mod items;
 mod large;
 mod plain;
 mod questions;
+mod sums;
 mod trial;
 
 use bouton_inventions::numbers::Writer;

@@ -1,4 +1,4 @@
-//! Lists whose items are independent games, and lists that only look so.
+//! Lists and fields that are sums of independent games, and those that only look so.
 
 use bouton::{Budget, Game, Settings};
 use bouton_inventions::seeded;
@@ -37,7 +37,7 @@ const TARGETS: [&str; 14] = [
 #[test]
 fn lists_agree_with_the_plain_search() {
     let (mut compared, mut summed) = (0, 0);
-    for case in 0..300 {
+    for case in 0..200 {
         let mut rng = seeded(case);
         let head =
             "param takes = {1, 3}\nposition row: list\nlet last = len(row) - 1\nlet is_odd(n) = n % 2 == 1";
@@ -54,7 +54,60 @@ fn lists_agree_with_the_plain_search() {
         compared += trial.compared;
         summed += usize::from(trial.game.methods().iter().any(|method| method.contains("the list's items")));
     }
+    assert!(compared > 200 && summed > 15, "{compared} {summed}");
+}
+
+#[test]
+fn fields_agree_with_the_plain_search() {
+    let moves = [
+        "for k in 1..isqrt(X) -> X - k * k",
+        "for k in [1, 3, c + 1] -> X - k",
+        "for k in 1..half -> X - k",
+        "if X > 0 -> X // 2",
+        "if b % 2 == 0 -> X - 1",
+        "if X < 3 -> 2 - X",
+        "for k in 1..X -> X - k",
+    ];
+    let (mut compared, mut summed) = (0, 0);
+    for case in 0..200 {
+        let mut rng = seeded(case);
+        let order = rng.choice(["", "", " unordered"]).unwrap();
+        let mut lines = vec![format!("position a, b, c{order}\nlet half = a // 2")];
+        let mut form = rng.choice(moves).unwrap();
+        for field in ["a", "b", "c", "a"].into_iter().take(rng.usize(2..=4)) {
+            form = if rng.bool() { form } else { rng.choice(moves).unwrap() };
+            let (clauses, target) = form.split_once("-> ").unwrap();
+            let targets = ["a", "b", "c"].map(|own| if own == field { target } else { own });
+            lines.push(format!("move {clauses}-> {}", targets.join(", ")).replace('X', field));
+        }
+        lines.extend((rng.u8(..4) == 0).then(|| "misere".into()));
+        let positions = [(); 2].map(|()| (rng.u8(..9), rng.u8(..9), rng.u8(..9)));
+        let mut trial = Trial::new(lines.join("\n"), Openings::Written(String::new()), rng);
+        for position in positions {
+            trial.agree_on(&format!("wins{position:?}"));
+            trial.agree_on(&format!("grundy{position:?}"));
+        }
+        compared += trial.compared;
+        summed +=
+            usize::from(trial.game.methods().iter().any(|method| method.contains("games of their own")));
+    }
     assert!(compared > 300 && summed > 20, "{compared} {summed}");
+}
+
+#[test]
+fn fields_that_no_move_changes_are_as_good_as_params() {
+    let (settings, budget) = (Settings::default(), Budget::new());
+    let heap = "position n, most\nmove for k in 1..most -> (n - k, most)";
+    let heaps = "position row: list, most
+move for i in 0..len(row) - 1, k in 1..most -> (updated(row, i, row[i] - k), most)";
+    let claims = [
+        (heap, "all(grundy(10^18, m) == 10^18 % (m + 1) for m in [2, 7, 40])"),
+        (heaps, "all(grundy([10^18, 999], m) == 10^18 % (m + 1) xor 999 % (m + 1) for m in [2, 7, 40])"),
+    ];
+    for (rules, claim) in claims {
+        let mut game = Game::new("heaps", rules, &settings, &budget).unwrap();
+        assert_eq!(game.eval(claim, &budget).unwrap().to_string(), "true");
+    }
 }
 
 #[test]

@@ -1,54 +1,49 @@
 //! Writes the rules of one item of a list, if each move plays in one item and leaves the others as they are.
 
-use std::fmt::Write;
-
 use bouton_rules::{
-    Builtin, Clause, Expr, FieldKind, MoveLine, Node, Operator, Pattern, Place, Relation, Rules, Slot,
+    Builtin, Clause, Expr, FieldKind, MoveLine, Node, Operator, Pattern, Place, Relation, Rules, Slot, Value,
 };
 use itertools::Itertools;
 
-/// The item's fields are named by this and a number.
-const STEM: &str = "item_field_";
+use super::writer::{Reading, Rewritten, STEM, Writer, clause};
+
 /// A move may clear the list of numbers below a constant, which is at most this.
 const MOST_DROPPED: i64 = 16;
 /// Names can double a list again and again, so the items that a move spells out are limited.
 const MOST_NEW: usize = 64;
 
-pub struct Rewritten {
-    pub text: String,
-    /// Moves drop smaller numbers from the list. The rewriting holds only if those have no moves.
-    pub least_kept: i64,
+/// The emptiest value of the items' kind, if they are all of one.
+pub fn sample(items: &[Value]) -> Option<Value> {
+    let emptied = |field: &Value| match field {
+        Value::Int(_) => Some(Value::from(0)),
+        Value::List(_) => Some(Value::list([])),
+        Value::Set(_) => Some(Value::set([])),
+        _ => None,
+    };
+    let sample = |item: &Value| match item {
+        Value::Tuple(fields) if fields.len() > 1 => {
+            fields.iter().map(emptied).collect::<Option<Vec<_>>>().map(Value::tuple)
+        }
+        _ => emptied(item),
+    };
+    items.iter().map(sample).all_equal_value().ok()?
 }
 
-pub fn rules_of_one_item(rules: &Rules, kinds: &[FieldKind]) -> Option<Rewritten> {
-    if rules.span.text().contains(STEM) {
-        return None;
-    }
-    let mut text = String::new();
-    for param in &rules.params {
-        writeln!(text, "let {} = {}", param.name, param.value).ok()?;
-    }
-    for function in rules.functions.iter().filter(|function| function.reads.is_pure()) {
-        let arguments = function.body.locals[..function.arity].join(", ");
-        let head = if function.arity == 0 { String::new() } else { format!("({arguments})") };
-        writeln!(text, "let {}{head} = ({})", function.name, function.body.expr.span.text()).ok()?;
-    }
-    let declared = |(index, kind): (usize, &FieldKind)| match kind {
-        FieldKind::Natural => format!("{STEM}{index}"),
-        FieldKind::Int => format!("{STEM}{index}: int"),
-        FieldKind::List => format!("{STEM}{index}: list"),
-        FieldKind::IntList => format!("{STEM}{index}: int list"),
-        FieldKind::Set => format!("{STEM}{index}: set"),
-    };
-    writeln!(text, "position {}", kinds.iter().enumerate().map(declared).join(", ")).ok()?;
-    let item = format!("({})", (0..kinds.len()).map(|index| format!("{STEM}{index}")).join(", "));
-    let mut least_kept = 0;
+pub fn rules_of_one(rules: &Rules, sample: &Value) -> Option<Rewritten> {
+    use FieldKind::*;
+    let allowed: &[_] = if rules.fields[0].kind == List { &[Natural, List, Set] } else { &[Int, IntList] };
+    let kind = |field| allowed.iter().copied().find(|kind| kind.fits(field));
+    let kinds: Vec<_> = sample.fields().iter().map(kind).collect::<Option<_>>()?;
+    let (mut writer, mut least_kept) = (Writer::new(rules, vec![None], &kinds)?, 0);
+    let item = &format!("({})", (0..kinds.len()).map(|index| format!("{STEM}{index}")).join(", "));
     for line in &rules.moves {
-        let mut reader = Reader { rules, line, item: &item, index: None, edits: Vec::new(), least_kept };
-        writeln!(text, "{}", reader.line()?).ok()?;
+        let mut reader =
+            Reader { rules, writer: &writer, line, item, index: None, edits: Vec::new(), least_kept };
+        let text = reader.line()?;
         least_kept = reader.least_kept;
+        writer.lines.push(text);
     }
-    (least_kept == 0 || kinds == [FieldKind::Natural]).then_some(Rewritten { text, least_kept })
+    (least_kept == 0 || kinds == [Natural]).then(|| writer.finish(least_kept))
 }
 
 /// A list that a move builds, in any order.
@@ -62,6 +57,7 @@ struct Edit {
 
 struct Reader<'a> {
     rules: &'a Rules,
+    writer: &'a Writer,
     line: &'a MoveLine,
     /// The text that stands for the chosen item.
     item: &'a str,
@@ -79,15 +75,9 @@ fn number(expr: &Expr) -> Option<i64> {
 impl Reader<'_> {
     fn line(&mut self) -> Option<String> {
         let mut text = String::from("move");
-        for clause in &self.line.clauses {
-            match (clause, self.local(clause.expr())) {
-                (Clause::If(_), Some(condition)) => write!(text, " if {condition}").ok()?,
-                (Clause::For(names, _), Some(items)) => {
-                    write!(text, " for {} in {items}", self.pattern(names)?).ok()?
-                }
-                (Clause::With(names, _), Some(value)) => {
-                    write!(text, " with {} = {value}", self.pattern(names)?).ok()?
-                }
+        for own in &self.line.clauses {
+            match (own, self.local(own.expr())) {
+                (_, Some(local)) => text += &clause(self.line, own, &local)?,
                 (Clause::With(Pattern::Name(slot), list), None) => {
                     let edit = self.edit(list)?;
                     self.edits.push((*slot, edit));
@@ -101,17 +91,6 @@ impl Reader<'_> {
             }
         }
         Some(format!("{text} -> {}", self.target(&self.line.target)?))
-    }
-
-    fn pattern(&self, pattern: &Pattern) -> Option<String> {
-        match pattern {
-            Pattern::Name(slot) => Some(self.line.locals[*slot].clone()),
-            Pattern::Tuple(names) if names.len() > 1 => {
-                let names: Vec<_> = names.iter().map(|name| self.pattern(name)).collect::<Option<_>>()?;
-                Some(format!("({})", names.join(", ")))
-            }
-            Pattern::Tuple(_) => None,
-        }
     }
 
     /// What an expression comes to, seen through `let` lines without arguments.
@@ -145,29 +124,15 @@ impl Reader<'_> {
 
     /// The text of an expression, in brackets, if all that it reads of the list and its index is the chosen item.
     fn local(&self, expr: &Expr) -> Option<String> {
-        let (mut pending, mut readings) = (vec![expr], Vec::new());
-        while let Some(inner) = pending.pop() {
-            match &inner.node {
-                Node::Index(list, at) if matches!(list.node, Node::Field(_)) && self.is_index(&at.offset) => {
-                    readings.push(inner.span.range.clone());
-                }
-                Node::Local(slot)
-                    if self.is_index(inner) || self.edits.iter().any(|edit| edit.0 == *slot) =>
-                {
-                    return None;
-                }
-                Node::Call(function, _) if !self.rules.functions[*function].reads.is_pure() => return None,
-                Node::Field(_) => return None,
-                _ => pending.extend(inner.children()),
+        self.writer.text(expr, |inner| match &inner.node {
+            Node::Index(list, at) if matches!(list.node, Node::Field(_)) && self.is_index(&at.offset) => {
+                Reading::Replaced(self.item.into())
             }
-        }
-        let (source, mut text, mut at) = (&expr.span.source.text, String::from("("), expr.span.range.start);
-        for reading in readings.into_iter().sorted_by_key(|reading| reading.start) {
-            text.extend([source.get(at..reading.start)?, self.item]);
-            at = reading.end;
-        }
-        text.extend([source.get(at..expr.span.range.end)?, ")"]);
-        Some(text)
+            Node::Local(slot) if self.is_index(inner) || self.edits.iter().any(|edit| edit.0 == *slot) => {
+                Reading::Outside
+            }
+            _ => Reading::AsWritten,
+        })
     }
 
     fn target(&mut self, target: &Expr) -> Option<String> {

@@ -1,0 +1,117 @@
+//! Groups of fields such that each move reads and changes one group, and perhaps reads fields that nothing changes.
+
+use bouton_rules::{Clause, Expr, FieldKind, MoveLine, Node, Rules, Value};
+use itertools::Itertools;
+
+use super::writer::{Reading, Rewritten, STEM, Writer, clause};
+
+/// One group is worth rules of its own, for each value of the constants, only from numbers of this many bits.
+const LARGE_BITS: usize = 20;
+
+/// A set of fields, one bit each.
+type Fields = u64;
+
+pub struct Groups {
+    groups: Vec<Fields>,
+    constants: Fields,
+    /// For each move line, the fields that it changes.
+    changes: Vec<Fields>,
+}
+
+fn members(fields: Fields) -> impl Iterator<Item = usize> {
+    (0..Fields::BITS as usize).filter(move |field| fields >> field & 1 != 0)
+}
+
+fn targets(line: &MoveLine) -> &[Expr] {
+    if let Node::Tuple(targets) = &line.target.node { targets } else { &[] }
+}
+
+/// The fields that an expression reads, given those of the functions before it.
+fn read_by(expr: &Expr, functions: &[Fields]) -> Fields {
+    expr.descendants().fold(0, |read, inner| match inner.node {
+        Node::Field(field) => read | 1 << field,
+        Node::Call(function, _) => read | functions.get(function).unwrap_or(&0),
+        _ => read,
+    })
+}
+
+impl Groups {
+    pub fn of(rules: &Rules) -> Option<Self> {
+        let count = rules.fields.len();
+        if !(2..Fields::BITS as usize).contains(&count)
+            || rules.moves.iter().any(|line| targets(line).len() != count)
+        {
+            return None;
+        }
+        let changed = |line| {
+            let is_changed =
+                |&field: &usize| !matches!(targets(line)[field].node, Node::Field(same) if same == field);
+            (0..count).filter(is_changed).map(|field| 1 << field).sum()
+        };
+        let changes: Vec<Fields> = rules.moves.iter().map(changed).collect();
+        let constants = changes.iter().fold((1 << count) - 1, |constants, changed| constants & !changed);
+        let (mut functions, mut groups) = (Vec::new(), Vec::<Fields>::new());
+        for function in &rules.functions {
+            functions.push(read_by(&function.body.expr, &functions));
+        }
+        for (line, &changed) in rules.moves.iter().zip(&changes) {
+            let exprs = line
+                .clauses
+                .iter()
+                .map(Clause::expr)
+                .chain(members(changed).map(|field| &targets(line)[field]));
+            let used = exprs.fold(changed, |used, expr| used | read_by(expr, &functions)) & !constants;
+            let joined = groups.extract_if(.., |group| *group & used != 0).fold(used, |a, b| a | b);
+            groups.push(joined);
+        }
+        let survives_sorting = constants == 0 && groups.len() == count;
+        let is_apart = groups.len() > 1 || groups.len() == 1 && constants != 0;
+        (is_apart && !changes.contains(&0) && (survives_sorting || !rules.unordered)).then_some(Self {
+            groups,
+            constants,
+            changes,
+        })
+    }
+
+    /// The values of the constants, and the position in each group, if that is worth while.
+    pub fn split(&self, fields: &[Value]) -> Option<(Vec<Value>, Vec<Value>)> {
+        let values = |group| members(group).map(|field| fields[field].clone());
+        let parts = self.groups.iter().map(|&group| Value::from_fields(values(group))).collect_vec();
+        let is_worth_it = match &parts[..] {
+            [Value::Int(number)] => number.bits() >= LARGE_BITS,
+            [only] => matches!(only, Value::List(_)),
+            _ => true,
+        };
+        is_worth_it.then(|| (values(self.constants).collect(), parts))
+    }
+
+    /// The rules of each group, with these values for the constants.
+    pub fn rules(&self, rules: &Rules, constants: &[Value]) -> Option<Vec<Rewritten>> {
+        let constant = |field| format!("{STEM}constant_{field}");
+        let of_group = |&group: &Fields| {
+            let mut names = vec![None; rules.fields.len()];
+            members(self.constants).for_each(|field| names[field] = Some(constant(field)));
+            members(group)
+                .enumerate()
+                .for_each(|(index, field)| names[field] = Some(format!("{STEM}{index}")));
+            let kinds: Vec<FieldKind> = members(group).map(|field| rules.fields[field].kind).collect();
+            let mut writer = Writer::new(rules, names, &kinds)?;
+            let values = members(self.constants).zip(constants);
+            writer
+                .lines
+                .splice(..0, values.map(|(field, value)| format!("let {} = {value}", constant(field))));
+            for (line, _) in
+                rules.moves.iter().zip(&self.changes).filter(|(_, changed)| *changed & group != 0)
+            {
+                let text = |expr| writer.text(expr, |_| Reading::AsWritten);
+                let clauses: Option<String> =
+                    line.clauses.iter().map(|own| clause(line, own, &text(own.expr())?)).collect();
+                let target: Option<Vec<_>> =
+                    members(group).map(|field| text(&targets(line)[field])).collect();
+                writer.lines.push(format!("move{} -> {}", clauses?, target?.join(", ")));
+            }
+            Some(writer.finish(0))
+        };
+        self.groups.iter().map(of_group).collect()
+    }
+}
