@@ -19,6 +19,9 @@ const MOST_FIELDS_IN_A_SUM: usize = 8;
 /// A table is declined if the search for one of its states strays for more turns than this.
 const STRAY_TURNS: u32 = 10;
 
+/// How long a quick effort may last if it has begun work that is lost when cut short.
+const GRACE: Duration = Duration::from_millis(500);
+
 pub struct Numeric {
     rules: Arc<Rules>,
     splits: bool,
@@ -79,8 +82,9 @@ fn solve(
     rival: Rival,
     budget: &Budget,
 ) -> Result<Reply<Verdict>> {
-    Ok(match effort.attempt(budget, |budget| solution.solve(wanted, effort, rival, budget))? {
-        Reply::Later(_) | Reply::Answer(Verdict::Hopeless) => Reply::Later(solution.estimate()),
+    let grace = budget.child().with_time(if effort == Effort::Quick { GRACE } else { Duration::MAX });
+    Ok(match effort.attempt(budget, |budget| solution.solve(wanted, effort, rival, [budget, &grace]))? {
+        Reply::Later(_) | Reply::Answer(Verdict::PutOff) => Reply::Later(solution.estimate()),
         reply => reply,
     })
 }
@@ -142,7 +146,12 @@ impl Engine for Numeric {
         };
         let solution = self.solutions.of(Measure::Depth, state.position.parts().len());
         if solution.get(&coordinates).is_none() {
-            solve(solution, &point(&coordinates), Effort::Quick, &mut |_, _, _| true, budget)?;
+            let (wanted, give_up) = (point(&coordinates), &mut |_, _, _: &Budget| true);
+            let reply = solve(solution, &wanted, Effort::Quick, give_up, budget)?;
+            // A table of depths takes little longer than the table of outcomes that would be made next.
+            if matches!(reply, Reply::Later(_)) && solution.has_table() {
+                solve(solution, &wanted, Effort::Full, give_up, budget)?;
+            }
         }
         Ok(solution.get(&coordinates).flatten().map(Int::from))
     }
@@ -158,7 +167,7 @@ impl Engine for Numeric {
             meter.spend(1)?;
             if solution.get(state).is_none() {
                 // The states are finitely many, so the search cannot stray for ever.
-                solution.solve(&point(state), Effort::Full, &mut |_, _, _| false, budget)?;
+                solution.solve(&point(state), Effort::Full, &mut |_, _, _| false, [budget; 2])?;
             }
             let Some(Some(lead)) = solution.get(state) else { return Ok(None) };
             counts[(lead + 1) as usize] += 1;

@@ -50,7 +50,8 @@ impl Backend {
         if lower::Game::suits(rules) {
             Some(Box::new(engine::Numeric::new(rules, self)))
         } else {
-            lists::engine(rules, self)
+            let slices = lists::Slices::new(rules, self).map(|engine| Box::new(engine) as _);
+            slices.or_else(|| lists::Spread::new(rules, self).map(|engine| Box::new(engine) as _))
         }
     }
 

@@ -162,8 +162,8 @@ pub trait Engine: Send {
         budget: &Budget,
     ) -> Result<Reply<Int>>;
 
-    /// The depth of a state whose outcome is not known yet, if a quick effort shows that it has one. Worth
-    /// answering only if the depth comes without the outcome being found first.
+    /// The depth of a state whose outcome is not known yet, if it turns out to have one. Worth answering only
+    /// if the depth comes about as soon as the outcome would.
     fn depth_unless_drawn(&mut self, _state: &State, _budget: &Budget) -> Result<Option<Int>> {
         Ok(None)
     }

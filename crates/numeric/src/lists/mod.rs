@@ -3,27 +3,20 @@
 mod slices;
 mod spread;
 
-use std::sync::Arc;
-
 use bouton_budget::Budget;
 use bouton_rules::{Clause, Expr, FieldKind, Int, Node, Override, Result, Rules, Settings, State, limits};
 use bouton_solve::{Effort, Engine, Measure, Reply};
-use slices::Slices;
-use spread::Spread;
+use itertools::Itertools;
+pub use slices::Slices;
+pub use spread::Spread;
 
 use crate::engine::Numeric;
-use crate::machine::Backend;
 
-pub fn engine(rules: &Arc<Rules>, backend: Backend) -> Option<Box<dyn Engine>> {
-    let mut collections = rules.fields.iter().enumerate().filter(|(_, field)| !field.kind.is_number());
-    let (list, field) = collections.next()?;
-    if collections.next().is_some() || rules.unordered || field.kind == FieldKind::Set {
-        return None;
-    }
-    match Slices::new(rules, list, backend) {
-        Some(slices) => Some(Box::new(slices)),
-        None => Spread::new(rules, list, backend).map(|spread| Box::new(spread) as _),
-    }
+/// The field that is a list, if all the others are numbers.
+fn only_list(rules: &Rules) -> Option<usize> {
+    let (list, field) =
+        rules.fields.iter().enumerate().filter(|(_, field)| !field.kind.is_number()).exactly_one().ok()?;
+    (!rules.unordered && field.kind != FieldKind::Set).then_some(list)
 }
 
 /// A copy of the rules, to be rewritten.

@@ -12,7 +12,7 @@ use bouton_rules::{
 };
 use bouton_solve::{Effort, Engine, Measure, Reply};
 
-use super::{children_mut, copy, expressions, substitute, value};
+use super::{children_mut, copy, expressions, only_list, substitute, value};
 use crate::engine::Numeric;
 use crate::machine::Backend;
 
@@ -35,8 +35,8 @@ struct Ends {
 }
 
 impl Slices {
-    pub fn new(rules: &Arc<Rules>, start: usize, backend: Backend) -> Option<Self> {
-        let ends = Ends { start, end: rules.fields.len() };
+    pub fn new(rules: &Arc<Rules>, backend: Backend) -> Option<Self> {
+        let ends = Ends { start: only_list(rules)?, end: rules.fields.len() };
         let suits =
             rules.moves.iter().all(|line| ends.target(&spelt_out(line, rules), &Value::list([])).is_some());
         suits.then(|| Self { rules: rules.clone(), backend, ends, current: None })

@@ -12,13 +12,18 @@ use bouton_rules::{
 use bouton_solve::{Effort, Engine, Measure, Reply};
 use rustc_hash::FxHashMap;
 
-use super::{copy, expressions, substitute, value};
+use super::{copy, expressions, only_list, substitute, value};
 use crate::engine::Numeric;
 use crate::machine::Backend;
 
 const LONGEST: usize = 6;
-/// Lists of smaller numbers are boards.
-const LARGE: u64 = 16;
+
+/// Whether a list is better solved as a board, with a cell for each unit of its items, as in Chomp. A board soon gets
+/// too wide, or its moves too many, while a table suffers from each further field.
+fn is_board(sizes: &[u64]) -> bool {
+    let is_small = sizes.len() > 4 || sizes.iter().all(|&size| size < 32);
+    is_small && sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= 256
+}
 
 pub struct Spread {
     rules: Arc<Rules>,
@@ -30,8 +35,8 @@ pub struct Spread {
 }
 
 impl Spread {
-    pub fn new(rules: &Arc<Rules>, list: usize, backend: Backend) -> Option<Self> {
-        let fields = rules.fields.len();
+    pub fn new(rules: &Arc<Rules>, backend: Backend) -> Option<Self> {
+        let (list, fields) = (only_list(rules)?, rules.fields.len());
         let suits = |line: &MoveLine| {
             fields == 1 || matches!(&line.target.node, Node::Tuple(all) if all.len() == fields)
         };
@@ -94,12 +99,9 @@ impl Engine for Spread {
             Some(Value::List(items)) if (1..=LONGEST).contains(&items.len()) => items,
             _ => return Ok(Reply::Declined),
         };
-        let Some(largest) =
-            items.iter().try_fold(0, |most, item| Some(item.to_i64()?.unsigned_abs().max(most)))
-        else {
-            return Ok(Reply::Declined);
-        };
-        if largest >= LARGE && !self.games.contains_key(&items.len()) {
+        let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
+        let Some(sizes) = sizes else { return Ok(Reply::Declined) };
+        if !is_board(&sizes) && !self.games.contains_key(&items.len()) {
             let rules = Arc::new(self.rewritten(items.len(), budget)?);
             self.games.insert(items.len(), Some(Numeric::new(&rules, self.backend)));
         }

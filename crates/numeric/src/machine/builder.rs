@@ -14,6 +14,9 @@ use super::{
     Array, Condition, EXCHANGE, Instruction, Interval, Label, Layout, Op, Program, Reg, Service, Test, Width,
 };
 
+/// Older facts are forgotten, which is safe and keeps the work on long rules linear.
+const MOST_FACTS: usize = 64;
+
 /// A register that may be set many times.
 #[derive(Clone, Copy, Debug)]
 pub struct Var(pub(super) Reg);
@@ -321,6 +324,7 @@ impl Builder {
             return;
         };
         here.bounds.retain(|fact| fact.0 != reg);
+        here.bounds.drain(..here.bounds.len().saturating_sub(MOST_FACTS));
         here.bounds.push((reg, bounds));
         let Some((op, a, b)) = self.definitions[reg.0 as usize].origin.filter(|_| depth > 0) else { return };
         let (left, right) = (self.bounds(a), self.bounds(b));

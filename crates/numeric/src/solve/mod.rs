@@ -11,6 +11,7 @@ mod form;
 mod graph;
 mod holes;
 mod known;
+mod loops;
 mod options;
 mod order;
 mod plan;
@@ -28,11 +29,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant, Reason};
-use bouton_rules::{Ending, ErrorKind, Outcome, Result};
+use bouton_rules::{Ending, ErrorKind, Result};
 use bouton_solve::{Effort, Measure, Table};
 use exploration::Exploration;
 use form::{Form, LOSES, WINS};
 use known::Known;
+use loops::Analysis;
 use options::Options;
 use plan::Plan;
 use search::{Search, Step};
@@ -51,10 +53,6 @@ const SWEEP_SHARE: u32 = 32;
 /// A search this deep, in a box too large for any table, is counting down from a huge number.
 const HOPELESS_DEPTH: usize = 1 << 15;
 
-/// About how long retrograde analysis takes for a cell, 64 at a time and singly.
-const SECONDS_A_STEPPED_CELL: f64 = 5e-9;
-const SECONDS_A_LISTED_HOLE: f64 = 3e-8;
-
 pub type Rival<'r> = &'r mut dyn FnMut(u32, Duration, &Budget) -> bool;
 
 pub enum Verdict {
@@ -63,8 +61,8 @@ pub enum Verdict {
     Loops(Vec<i64>),
     /// The rules fail, or play seems to have no end.
     Declined,
-    /// Only for a quick effort.
-    Hopeless,
+    /// The work is too long for a quick effort.
+    PutOff,
 }
 
 /// Where the search is among the states that are wanted.
@@ -92,14 +90,6 @@ pub struct Solution {
     loops: bool,
     /// The next method to try on the table once play is found to loop.
     analysis: Option<Analysis>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Analysis {
-    /// It needs no sweep.
-    Steps,
-    /// It needs the sweep to be over.
-    Holes,
 }
 
 impl Solution {
@@ -151,31 +141,22 @@ impl Solution {
         Duration::try_from_secs_f64(seconds).ok()
     }
 
-    /// How long the next analysis would take, if it can start.
-    fn analysis_time(&self) -> Option<Duration> {
-        let sweep = self.sweep.as_ref().filter(|_| self.loops)?;
-        Some(Duration::from_secs_f64(match self.analysis? {
-            Analysis::Steps => sweep.size as f64 * SECONDS_A_STEPPED_CELL,
-            Analysis::Holes if sweep.is_over() => sweep.holes as f64 * SECONDS_A_LISTED_HOLE,
-            Analysis::Holes => return None,
-        }))
-    }
-
     /// Finds the value of every state in a box, which lies in the game's domain.
     ///
     /// While the search seems to follow play without end, `rival` is told after each of its turns how many it has had
-    /// at this state and how long the last was. It returns true to end the search.
+    /// at this state and how long the last was. It returns true to end the search. The second budget is for
+    /// retrograde analysis, which cannot be resumed.
     pub fn solve(
         &mut self,
         wanted: &[Interval],
         effort: Effort,
         rival: Rival,
-        budget: &Budget,
+        budgets: [&Budget; 2],
     ) -> Result<Verdict> {
         if self.search.is_unsupported {
             return Ok(Verdict::Declined);
         }
-        let verdict = self.race(wanted, effort, rival, budget);
+        let verdict = self.race(wanted, effort, rival, budgets);
         let has_strayed = self.plan.has_strayed(wanted, &self.search.seen);
         self.search.release();
         match verdict {
@@ -198,7 +179,7 @@ impl Solution {
         wanted: &[Interval],
         effort: Effort,
         rival: Rival,
-        budget: &Budget,
+        [budget, grace]: [&Budget; 2],
     ) -> Result<Verdict> {
         (self.search.seen, self.search.visited) = (wanted.to_vec(), 0);
         let mut quest = self.quest(wanted);
@@ -210,9 +191,8 @@ impl Solution {
             }
             let analysis = self.analysis_time().filter(|_| quest.exploration.is_some() && self.holds(wanted));
             match analysis {
-                // An analysis that is cut short is lost.
-                Some(time) if effort.puts_off(2 * time) => return Ok(Verdict::Hopeless),
-                Some(_) => self.analyse(budget)?,
+                Some(time) if effort.puts_off(2 * time) => return Ok(Verdict::PutOff),
+                Some(_) => self.analyse(grace)?,
                 None if !self.sweep_for_a_turn(&quest, budget)? => return Ok(Verdict::Declined),
                 None => {}
             }
@@ -229,7 +209,7 @@ impl Solution {
             } else if self.plan.has_strayed(wanted, &self.search.seen) && rival(quest.turns, turn, budget) {
                 return Ok(Verdict::Declined);
             } else if effort == Effort::Quick && self.search.depth() > HOPELESS_DEPTH && self.plan.is_vast() {
-                return Ok(Verdict::Hopeless);
+                return Ok(Verdict::PutOff);
             }
         }
         Ok(Verdict::Solved)
@@ -339,17 +319,6 @@ impl Solution {
         Ok(can_go_on)
     }
 
-    fn analyse(&mut self, budget: &Budget) -> Result<()> {
-        let (analysis, (workshop, known)) = (self.analysis, self.known_to_reform());
-        let by_steps = analysis == Some(Analysis::Steps);
-        let blank = if by_steps { steps::solve } else { holes::solve }(workshop, known, budget)?;
-        self.analysis = (by_steps && blank.is_none()).then_some(Analysis::Holes);
-        if let Some((sweep, blank)) = self.sweep.as_mut().zip(blank) {
-            (sweep.done, sweep.holes) = (sweep.size, blank);
-        }
-        Ok(())
-    }
-
     /// `None` if the time is up first.
     fn search_until(
         &mut self,
@@ -378,9 +347,7 @@ impl Solution {
                 }
                 Step::Looped(_) if !self.workshop.game.rules.has_again() => {
                     quest.exploration = Some(Exploration::new(&quest.root, budget)?);
-                    if !std::mem::replace(&mut self.loops, true) {
-                        self.known_to_reform().1.form.has_draws = true;
-                    }
+                    self.note_loop();
                     if self.holds(quest.wanted) && self.analysis.is_some() {
                         break;
                     }
@@ -392,25 +359,6 @@ impl Solution {
             }
         }
         Ok(None)
-    }
-
-    fn explore(&mut self, exploration: &mut Exploration, budget: &Budget) -> Result<Step> {
-        if exploration.is_complete() {
-            let codes = self.known.form.codes;
-            let solved = exploration.solve(&mut self.known, budget);
-            if self.known.form.codes != codes {
-                self.known_to_reform();
-            }
-            solved?;
-            return Ok(Step::Done);
-        }
-        self.prepare_options(budget)?;
-        let (Some(options), stuck) = (&mut self.options, self.workshop.game.rules.stuck()) else {
-            return Ok(Step::Failed);
-        };
-        let stuck = stuck as i64 - Outcome::Draws as i64;
-        let listed = exploration.step(options, &self.known, stuck, &mut self.search.seen, budget)?;
-        Ok(if listed { Step::Further } else { Step::Failed })
     }
 
     /// A table of a box that has been solved: of `measure`, which is this one or the outcome from Grundy values.

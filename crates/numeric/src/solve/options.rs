@@ -66,7 +66,7 @@ impl Options {
         Ok(routine.map(|routine| Self { game, routine }))
     }
 
-    /// Visits each option once, for as long as the visitor returns true. The coordinates lie in the game's domain.
+    /// Visits each option, perhaps more than once, for as long as the visitor returns true. The coordinates lie in the game's domain.
     pub fn list(
         &mut self,
         coordinates: &[i64],

@@ -16,7 +16,7 @@ use crate::machine::{Array, Builder, Interval, Label, Op, Reg, Test, Width, numb
 const SHORT: i64 = 12;
 /// The most runs that are kept under one end, and the most words for all the runs of a routine.
 const MOST_KEPT: usize = if cfg!(target_arch = "wasm32") { 1 << 12 } else { 1 << 18 };
-const MOST_WORDS: usize = 128 * MOST_KEPT;
+const MOST_WORDS: usize = 64 * MOST_KEPT;
 
 /// The cells at the places `first`, `first + stride`, … of a view, one more than `steps`.
 #[derive(Clone, Copy)]
@@ -121,10 +121,12 @@ impl Reader<'_> {
         tally.merge(code, word);
     }
 
-    /// Room for the ends that lie on a few faces of the box. It is prime, so that ends in a line keep apart.
+    /// Room for the ends that lie on a few faces of the box, within about a byte a cell. It is prime, so that ends in
+    /// a line keep apart.
     fn entries(&self) -> i64 {
         let longest = self.view.grid.bounds.iter().map(|side| side.size()).fold(1.0, f64::max);
-        let least = ((4.0 * self.view.grid.size() as f64 / longest) as usize).clamp(64, MOST_KEPT) as i64;
+        let size = self.view.grid.size();
+        let least = ((4.0 * size as f64 / longest) as usize).min(size / 32).clamp(64, MOST_KEPT) as i64;
         (least..2 * least).find(|&entries| numbers::is_prime(entries, 0) == 1).unwrap_or(least)
     }
 

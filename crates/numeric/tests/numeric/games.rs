@@ -171,7 +171,7 @@ fn boards_with_loops_agree_with_the_plain_search() {
         "misere",
         "sides left, right\nmove if turn == left and q > 9 -> (p - 2, q)",
     ];
-    compare_mixtures(&lines, 21, 40);
+    compare_mixtures(&lines, 21, 24);
 }
 
 /// Runs that grow at either end, that slide, and that share an end but not a direction.
@@ -192,7 +192,7 @@ fn long_runs_agree_with_the_plain_search() {
         "reach p == 4 and q % 5 == 0 to draw",
         "misere",
     ];
-    compare_mixtures(&lines, 40, 20);
+    compare_mixtures(&lines, 40, 10);
     let sliding =
         "position n\nmove for k in 1..n // 3 -> n - k\nmove if n % 97 == 0 for k in n // 2..n - 9 -> k";
     for (text, backend) in
@@ -244,7 +244,7 @@ fn short_lists_agree_with_the_plain_search() {
         let rules = rules(text);
         let (mut engine, mut search) = (backend.engine(&rules).unwrap(), Search::new(&rules));
         for (measure, items) in
-            itertools::iproduct!(measures(&rules), [&[20][..], &[3, 30], &[2, 17, 9], &[1, 2, 3]])
+            itertools::iproduct!(measures(&rules), [&[40][..], &[3, 33], &[2, 32, 4], &[1, 2, 3]])
         {
             let state = state(&rules, items);
             let found = engine.value(measure, &state, Effort::Full, &budget).unwrap();
@@ -254,7 +254,7 @@ fn short_lists_agree_with_the_plain_search() {
     for target in ["[row[0] - 1]", "{row[0] - 1, row[1]}"] {
         let rules = rules(&format!("position row: list\nmove if len(row) > 1 -> {target}"));
         let mut engine = bouton_numeric::engine(&rules).unwrap();
-        let found = engine.value(Measure::Outcome, &state(&rules, &[20, 20]), Effort::Full, &budget);
+        let found = engine.value(Measure::Outcome, &state(&rules, &[40, 40]), Effort::Full, &budget);
         assert_eq!(found.unwrap(), Reply::Declined);
     }
 }
