@@ -1,5 +1,7 @@
 //! One game, however it is worded, has one shape, and a near miss does not have it.
 
+mod near_misses;
+
 use bouton_budget::Budget;
 use bouton_heaps::{Breaking, Game, Leaves, Subtraction, Takes};
 use bouton_rules::{Override, Rules, Settings};

@@ -426,7 +426,7 @@ fn what_is_out_of_reach_is_not_mistaken_for_what_is_in_it() {
         valuation(a, 2) == b
         2^a == a + b
         2^a == 4^a
-        2^a + 4^b > 0 and a == b
+        2^a > 0 and 4^b > 0 and a == b
         len({1..a} + {1..b}) == 3
         first(t for t in [(a, 1), (b, 2, 3)] if t[0] > 3) == (b, 2)
         any(2^i == i + a for i in 0..b)
@@ -544,7 +544,7 @@ fn questions_about_values() {
     let points = "position n; move -> n - 1 scoring 1 - n % 3; move -> n - 2 scoring -1";
     let mut scores = Comparison::new(game(points), "score(a) == 0 or true");
     scores.numbers(Reach::Exact, "score(a)");
-    scores.conditions(Reach::Exact, "wins(a + b)\nloses(a)\ndraws(a)");
+    scores.conditions(Reach::Exact, "a > 2 or wins(b + c)\nloses(a)\ndraws(a)");
     scores
         .conditions(Reach::Optional, "grundy(a) == 0\nways_to_win(a) == 1\nloses(a & b)\nis_position(a & b)");
 }

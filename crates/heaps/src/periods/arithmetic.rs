@@ -219,3 +219,6 @@ fn ladder_holds(game: &Game, values: &Values, &Widened { claim: wide, unit, .. }
 pub fn steps(values: &Values, count: usize) -> Values {
     Values::U32((1..count).map(|heap| values.get(heap).wrapping_sub(values.get(heap - 1))).collect())
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod compare;
+#[cfg(test)]
+mod false_claims;
 pub mod period;
 mod recurrence;
 pub mod search;
