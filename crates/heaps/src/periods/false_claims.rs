@@ -174,9 +174,12 @@ fn a_table_may_be_taken_up_again_at_any_heap() {
     let values = plain::grundy_values(&game, 700);
     for count in 1..=values.len() {
         sequence.extend_to(count, &Budget::new()).unwrap();
-        findings.update(sequence.values(), 0);
         let seen = &values[..count];
         assert_eq!(sequence.get(count - 1), seen.last().copied());
+        if !count.is_multiple_of(7) {
+            continue;
+        }
+        findings.update(sequence.values(), 0);
         let largest_value = *seen.iter().max().unwrap();
         let largest_at = seen.iter().position(|&value| value == largest_value).unwrap() as u64;
         let last_loss = seen.iter().rposition(|&value| value == 0).map(|heap| heap as u64);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bouton_budget::Budget;
-use bouton_heaps::Game;
+use bouton_heaps::{Game, Subtraction, Takes};
 use bouton_rules::{Evaluator, State};
 use bouton_shapes::{Heap, Rays, takes_param};
 
@@ -32,6 +32,14 @@ fn a_subtraction_game_has_the_evaluator_s_moves() {
         "move for k in 1..n if k // 2 >= 3 and is_prime(k) -> n - k",
         "move for k in 1..n if k * k + n >= 100 -> n - k",
         "move for k in -3..n if is_fibonacci(k) -> n - k - 1",
+        "move for k in 1..n if not is_square(k) -> n - k",
+        "move for k in 1..n if is_square(k) iff n < 0 -> n - k",
+        "move for k in 1..n if is_power(k, 3) -> n - k",
+        "move for k in 1..n if is_power(2 * k + 1, 3) -> n - k",
+        "move for k in 1..n if is_square(k - k + 4) -> n - k",
+        "move if all([n, 1]) -> n - 1",
+        "move -> sorted([n - 1, n - 3, n - 2])[0]",
+        "move -> sorted([n - 3, n - 1, n - 2])[1]",
         // Takes that start above the bound, and then fall below it.
         "move for k in 1..n with j = 9 - k if j > 2 -> n - j * j",
         "move for k in 1..n -> n - (100 * 0^(k - 1) + k)",
@@ -74,6 +82,7 @@ fn what_no_shape_can_say_has_none() {
         "position a, b; move with to = (a - 1, b, 0) -> to",
         "position a, b, c; move with to = (a - 1, b) -> to",
         "position a, b; move -> (a, b)",
+        "position a, b; move with to = [a - 1, b] -> to",
         "position a, b unordered where a != 1; move -> (a - 1, b); move -> (a, b - 1)",
         "position a, b unordered; reach a == 1 to win; move -> (a - 1, b); move -> (a, b - 1)",
     ] {
@@ -81,4 +90,28 @@ fn what_no_shape_can_say_has_none() {
     }
     let ends_early = rules("param s = {1, 2}; position n; move for k in s -> n - k; reach n == 3 to win");
     assert_eq!(takes_param(&ends_early, &budget).unwrap(), None);
+}
+
+#[test]
+fn fields_are_heaps_of_their_own_only_if_nothing_ties_them() {
+    let of = |text: &str| Rays::of(&rules(text), &Budget::new()).unwrap().unwrap();
+    let moves = "move for k in 2..a -> (a - k, b); move -> (a, b - 3)";
+    let axes = of(&format!("position a, b; {moves}")).axes().unwrap();
+    let takes = [(2..=Takes::ENDLESS).into(), (3..=3).into()];
+    let games = axes.iter().map(|axis| axis.exact().cloned()).collect::<Vec<_>>();
+    assert_eq!(games, takes.map(|takes| Some(Subtraction::new(takes, false).into())));
+    for tie in [
+        "where a > 0",
+        "where a <= b",
+        "; misere",
+        "; reach a == 1 to win",
+        "; move -> (a - 1, b - 1)",
+        "; move for k in 1..b -> (a, b - 2 * k)",
+    ] {
+        assert!(of(&format!("position a, b {tie}; {moves}")).axes().is_none(), "{tie}");
+    }
+    // The corner is not the only point without a move, so its ending is not misère play.
+    let flat = "position a, b, c; reach a + b + c == 0 to lose; \
+        move -> (a - 1, b - 1, c); move -> (a - 1, b, c - 1); move -> (a, b - 1, c - 1)";
+    assert!(!of(flat).misere);
 }

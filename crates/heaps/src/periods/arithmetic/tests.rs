@@ -35,7 +35,10 @@ fn the_unit_is_large_enough() {
             let (early, gain) = claim.reduce(heap);
             values[early as usize] + gain as u64
         };
-        assert!(wide.period % modulus == 0 && wide.period % claim.period == 0, "{claim:?}");
+        assert!(
+            wide.period.is_multiple_of(*modulus) && wide.period.is_multiple_of(claim.period),
+            "{claim:?}"
+        );
         assert_eq!(wide.saltus * claim.period, claim.saltus * wide.period);
         assert!((0..wide.preperiod).all(|heap| value(heap) < unit));
         assert!((0..wide.preperiod + wide.period).all(|heap| value(heap) < unit + wide.saltus));
