@@ -10,7 +10,7 @@ use dashu_int::ops::{DivEuclid, RemEuclid};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
-use crate::{Automaton, Compare, Linear, Sequence, Var};
+use crate::{Automaton, Compare, Linear, Operation, Sequence, Var};
 
 /// A condition on variables. Clones are cheap. `!`, `&` and `|` are the connectives.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +40,8 @@ pub enum Predicate {
     Accepts(Automaton),
     /// `(n, v)`: `v` is the value at index `n`.
     Sequence(Arc<Sequence>),
+    /// `(x, y, z)`: `z` is the result for `x` and `y`. No automaton reads it: see [`Formula::widened`].
+    Result(Operation),
     /// `(x, y, z)`: `x xor y = z`. Like `BitAnd` and `BitOr`, it needs a base that is a power of 2.
     Xor,
     BitAnd,

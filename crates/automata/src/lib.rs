@@ -16,6 +16,7 @@
 //! ```
 
 mod automaton;
+mod bounds;
 mod compiler;
 mod diagram;
 mod error;
@@ -25,7 +26,8 @@ mod numeration;
 mod sequence;
 
 pub use automaton::{Automaton, Layout, State, Tally};
-pub use compiler::{Compiler, Extreme};
+pub use bounds::{Operation, Precision};
+pub use compiler::Compiler;
 pub use error::{Error, Result};
 pub use formula::{Formula, Predicate};
 pub use linear::{Compare, Linear, Var};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
-use dashu_int::ops::{Gcd, UnsignedAbs};
+use dashu_int::ops::{Gcd, RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
 use crate::Formula;
@@ -73,6 +73,13 @@ impl Linear {
     /// The greatest common divisor of the coefficients: 0 for a constant.
     pub(crate) fn content(&self) -> UBig {
         self.coefficients.values().fold(UBig::ZERO, |divisor, next| divisor.gcd(next.unsigned_abs()))
+    }
+
+    /// The term that is congruent to this one, with its coefficients and its constant nearest to 0.
+    pub(crate) fn balanced(&self, modulus: &UBig) -> Self {
+        let half = IBig::from(modulus / 2u8);
+        let nearest = |number: &IBig| (number + &half).rem_euclid(modulus.as_ibig()).as_ibig() - &half;
+        self.map(nearest, nearest(&self.constant))
     }
 
     /// Applies `change` to each coefficient, and sets the constant.

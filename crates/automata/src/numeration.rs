@@ -11,7 +11,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use dashu_int::UBig;
-use dashu_int::ops::DivRemAssign;
+use dashu_int::ops::{BitTest, DivRemAssign};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -193,6 +193,13 @@ impl Numeration {
     /// The shorter numbers have zeros in front.
     pub fn word(&self, numbers: &[UBig]) -> Vec<u8> {
         let largest = numbers.iter().max();
+        if self.as_base() == Some(2) {
+            let places = (0..largest.map_or(0, BitTest::bit_len)).rev();
+            return places
+                .cartesian_product(numbers)
+                .map(|(place, number)| number.bit(place).into())
+                .collect();
+        }
         let weights = self.weights().take_while(|weight| Some(weight) <= largest).collect_vec();
         let mut rests = numbers.to_vec();
         let digit = |(weight, track): (&UBig, usize)| {

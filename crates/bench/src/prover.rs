@@ -23,7 +23,7 @@ const WORKSHEETS: [&str; 13] = [
 ];
 
 /// Each with its target in seconds.
-const OTHERS: [(&str, u64); 8] = [
+const OTHERS: [(&str, u64); 12] = [
     ("misere_nim3", 2),
     ("moore_nim2", 2),
     ("welter3", 2),
@@ -31,6 +31,10 @@ const OTHERS: [(&str, u64); 8] = [
     ("delete_nim", 2),
     ("wythoff_a2", 2),
     ("raleigh", 2),
+    ("euclid", 2),
+    ("dim_plus", 2),
+    ("dynamic_3k", 2),
+    ("northcott_two_rows", 10),
     ("tribonacci_game", 10),
 ];
 

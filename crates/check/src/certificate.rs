@@ -13,7 +13,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Theory, Verdict};
+use crate::{Dynamic, Maximum, Theory, Verdict};
 
 /// The version of the format that is written.
 pub const FORMAT: u32 = 1;
@@ -67,8 +67,14 @@ pub enum Evidence {
     },
     /// For one track: the values by position and then by side to move. Outcomes are 0 lost, 1 won and 2 drawn.
     Cycle { values: Sequence, termination: Termination },
+    /// An expression over the fields: the condition for losing, or else the value.
+    Formula { values: String, termination: Termination },
     /// For a subtraction or take-and-break game: a repeated window, or the Guy-Smith bound.
     Period { of: bouton_heaps::Measure, period: Period },
+    /// For one heap on which each take limits the next: Schwenk's theorem.
+    Dynamic(Dynamic),
+    /// For one heap whose size limits the take: Levine's theorem.
+    Maximum(Maximum),
     /// For a game in which finitely many positions are not endings. The checker solves them all.
     Exhaustion,
 }
@@ -81,6 +87,18 @@ pub enum Termination {
     EveryMove(Vec<String>),
     /// Play can loop, but from a lost position the winner can make them fall in every round.
     EveryRound(Vec<String>),
+}
+
+impl Evidence {
+    /// Why play ends, where the evidence is an induction along the moves.
+    pub fn termination(&self) -> Option<&Termination> {
+        match self {
+            Self::Automaton { termination, .. }
+            | Self::Cycle { termination, .. }
+            | Self::Formula { termination, .. } => Some(termination),
+            Self::Period { .. } | Self::Dynamic(_) | Self::Maximum(_) | Self::Exhaustion => None,
+        }
+    }
 }
 
 impl Termination {

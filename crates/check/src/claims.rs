@@ -2,12 +2,13 @@
 //!
 //! The claim becomes two formulas: where it fails, and where that is in doubt. It is proved if the first has
 //! no solution outside the second, and the plain evaluator clears each of the finitely many values in doubt.
+//! Where automata can only bound the formulas, all that lies between the bounds is in doubt.
 
 use std::time::Duration;
 
 use bouton_automata::{Automaton, Compare, Formula};
 use bouton_budget::Budget;
-use bouton_logic::{Known, Measure, Statement, Translation, Want, undecided};
+use bouton_logic::{Known, Measure, Statement, Translation, Want, is_readable, undecided};
 use bouton_rules::{Claim, Error, ErrorKind, Result};
 use dashu_int::UBig;
 
@@ -15,9 +16,8 @@ use crate::{Proved, Refuted, Theory, Trial, points, trial};
 
 /// The most values that the plain evaluator is asked to clear.
 const MOST_DOUBTS: usize = 1 << 22;
-/// How many values, and for how long, a verdict from formulas is also compared with the plain evaluator.
-const COMPARED_POINTS: usize = 16;
-const COMPARISON_TIME: Duration = Duration::from_millis(3);
+/// How many values are tried for one that a claim applies to, if automata cannot tell.
+const INSTANCE_POINTS: usize = 1_000;
 /// How long the plain evaluator has for a counterexample, before the formulas are asked.
 const TRIAL_TIME: Duration = Duration::from_millis(20);
 
@@ -56,17 +56,34 @@ impl Theory {
         Statement::new(&self.rules, claim, Known { valuations: &self.valuations(budget)?, totals }, budget)
     }
 
+    /// The same with the totals checked, and with `fails` and `doubt` in a form that automata can read.
     fn translate_soundly(
         &mut self,
         claim: &Claim,
         totals: &[Automaton],
+        products: bool,
         budget: &Budget,
     ) -> Result<Translation<Statement>> {
-        let translation = self.translate(claim, totals, budget)?;
-        for induction in &translation.inductions {
+        let known = Known { valuations: &self.valuations(budget)?, totals };
+        let mut translation = Statement::with_products(&self.rules, claim, known, products, budget)?;
+        let Translation { result: Statement { fails, applies, .. }, doubt, inductions, .. } =
+            &mut translation;
+        for induction in inductions {
             if self.decider.is_satisfiable(induction, budget)? {
                 return Err(Error::unknown("the automaton for a running total is wrong"));
             }
+        }
+        *applies = applies.clone() & !doubt.clone();
+        if !is_readable(&(fails.clone() | doubt.clone())) {
+            let may_fail = self.decider.widened(&(fails.clone() | doubt.clone()), budget)?;
+            *fails = match may_fail {
+                Formula::Constant(false) => Formula::FALSE,
+                _ => !self.decider.widened(&(!fails.clone() | doubt.clone()), budget)?,
+            };
+            *doubt = may_fail & !fails.clone();
+            translation
+                .obstacle
+                .get_or_insert(Error::unknown("automata can only bound products, divisors and vast moduli"));
         }
         Ok(translation)
     }
@@ -80,11 +97,24 @@ impl Theory {
         if periods.any(|statement| statement.as_deref() == Some(text)) {
             return Ok(Verdict::Proved(Proved(self.certificate(Some(text), &[]))));
         }
-        let translation = self.translate_soundly(&claim, totals, budget)?;
-        match self.settle(text, &claim, &translation, totals, budget) {
+        let translation = self.translate_soundly(&claim, totals, false, budget)?;
+        let open = match self.settle(text, &claim, &translation, totals, budget) {
             Err(reason) if reason.kind() == ErrorKind::Unknown => {
-                Ok(Verdict::Open(Open { reason, wants: translation.wants, counterexample: None }))
+                Open { reason, wants: translation.wants, counterexample: None }
             }
+            Ok(Verdict::Open(open)) => open,
+            verdict => return verdict,
+        };
+        if !open.wants.is_empty() || self.translate(&claim, totals, budget)?.obstacle.is_none() {
+            return Ok(Verdict::Open(open));
+        }
+        // Bounds on the products in the claim may leave less in doubt.
+        let bounded = self.translate_soundly(&claim, totals, true, budget);
+        match bounded.and_then(|bounded| self.settle(text, &claim, &bounded, totals, budget)) {
+            Ok(Verdict::Open(Open { counterexample, .. })) => {
+                Ok(Verdict::Open(Open { counterexample: open.counterexample.or(counterexample), ..open }))
+            }
+            Err(error) if !error.is_input() => Ok(Verdict::Open(open)),
             verdict => verdict,
         }
     }
@@ -136,18 +166,30 @@ impl Theory {
             self.compare(claim, [values.clone()], |found| found == Trial::Fails, budget)?;
             return Ok(Verdict::Refuted(self.refutation(text, claim, &values, totals)));
         }
-        if !applies && !self.decider.is_satisfiable(&(statement.applies.clone() & !doubt.clone()), budget)? {
+        if !applies {
+            self.find_instance(claim, statement, budget)?;
+        }
+        if !vars.is_empty() || !applies {
+            self.compare_small(claim, budget)?;
+        }
+        Ok(Verdict::Proved(Proved(self.certificate(Some(text), totals))))
+    }
+
+    /// Fails unless the claim applies to some values outside the doubt.
+    fn find_instance(&mut self, claim: &Claim, statement: &Statement, budget: &Budget) -> Result<()> {
+        for values in
+            points(claim.free.len()).take(if is_readable(&statement.applies) { 0 } else { INSTANCE_POINTS })
+        {
+            if trial(&self.rules.clone(), claim, &values, self, budget)? == Trial::Holds {
+                return Ok(());
+            }
+        }
+        let applies = self.decider.widened(&statement.applies, budget)?;
+        if !self.decider.is_satisfiable(&applies, budget)? {
             return Err(vacuous());
         }
-        let small =
-            points(vars.len()).take(COMPARED_POINTS).map(|point| point.into_iter().map(UBig::from).collect());
-        self.compare(
-            claim,
-            small.filter(|_| !vars.is_empty() || !applies),
-            |found| found != Trial::Fails,
-            budget,
-        )?;
-        Ok(Verdict::Proved(Proved(self.certificate(Some(text), totals))))
+        let unsure = || Error::unknown("no values were found that the claim applies to");
+        (applies == statement.applies).then_some(()).ok_or_else(unsure)
     }
 
     /// The values of the names at each solution, unless there are too many.
@@ -178,28 +220,6 @@ impl Theory {
         ))
     }
 
-    /// A guard against a fault in the formulas or the automata. What takes the plain evaluator long is passed over.
-    fn compare(
-        &mut self,
-        claim: &Claim,
-        points: impl IntoIterator<Item = Vec<UBig>>,
-        is_expected: impl Fn(Trial) -> bool,
-        budget: &Budget,
-    ) -> Result<()> {
-        let (rules, moment) = (self.rules.clone(), budget.child().with_time(COMPARISON_TIME));
-        for values in points {
-            match trial(&rules, claim, &values, self, &moment) {
-                Ok(found) if !is_expected(found) => {
-                    return Err(Error::unknown("the automata and the plain evaluator disagree"));
-                }
-                Err(error) if error.is_input() => return Err(error),
-                Err(_) => break,
-                Ok(_) => {}
-            }
-        }
-        Ok(())
-    }
-
     /// Checks a counterexample, which has a value for each free name in alphabetical order.
     pub fn refute(
         &mut self,
@@ -220,7 +240,8 @@ impl Theory {
             Err(_) => budget.check()?,
         }
         // The formulas settle a claim at values too large for the plain evaluator.
-        let Translation { result: statement, doubt, .. } = self.translate_soundly(&claim, totals, budget)?;
+        let Translation { result: statement, doubt, .. } =
+            self.translate_soundly(&claim, totals, false, budget)?;
         let here =
             statement.vars().into_iter().zip(values).zip(&statement.bases).map(|((var, value), base)| {
                 match base {

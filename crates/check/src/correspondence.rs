@@ -181,11 +181,7 @@ fn carries(texts: &[String], from: &Rules, to: &Rules, budget: &Budget) -> Resul
     ];
     let here = [&x, &y];
     for outcome in [Outcome::Loses, Outcome::Draws, Outcome::Wins] {
-        let [one, other] = [0, 1].map(|game| {
-            let model = &models[game];
-            let is_stuck = if model.stuck == outcome { model.is_stuck() } else { Formula::FALSE };
-            at(&(model.ends_with(|ending| ending == outcome) | is_stuck), &[here[game], &turn])
-        });
+        let [one, other] = [0, 1].map(|game| at(&models[game].is_over(outcome), &[here[game], &turn]));
         failures.push(pair.clone() & !one.iff(other));
     }
 

@@ -3,16 +3,21 @@
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{Break, Continue};
 
+use bouton_automata::{Automaton, Var};
 use bouton_budget::Budget;
-use bouton_logic::Measure;
+use bouton_logic::{Family, Measure, Model, Topic, folded, undecided};
 use bouton_rules::{
     Error, ErrorKind, Evaluator, Int, Move, Oracle, Outcome, Question, Result, Rules, State, Value,
 };
+use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::solution::Values;
 use crate::theory::as_measure;
 use crate::{Theory, heaps_measure};
 
+/// The most positions in a lemma by exhaustion.
+const MOST_EXHAUSTED: usize = 1 << 20;
 /// The largest heap whose value comes from the kernels for subtraction and take-and-break games.
 const MOST_HEAPS: usize = 1 << 30;
 
@@ -46,7 +51,11 @@ pub fn by_the_rules(
             };
             sum = &sum ^ &value;
         }
-        found.push(if measure == Measure::Grundy { sum } else { gain(&choice, &sum) });
+        found.push(if matches!(measure, Measure::Grundy | Measure::Depth) {
+            sum
+        } else {
+            gain(&choice, &sum)
+        });
         if measure == Measure::Outcome && found.last() == Some(&won) {
             missing = None;
             return Ok(Break(()));
@@ -61,6 +70,11 @@ pub fn by_the_rules(
         (_, Measure::Grundy, _) => {
             Ok(found.iter().fold(Int::ZERO, |mex, next| if *next == mex { &mex + &Int::ONE } else { mex }))
         }
+        (_, Measure::Depth, None) => Ok(u8::from(ending.unwrap_or(rules.stuck()) == Outcome::Wins).into()),
+        (_, Measure::Depth, Some(longest)) => {
+            let quickest_win = found.iter().find(|code| (*code & &Int::ONE).is_zero());
+            Ok(quickest_win.map_or(longest + &Int::ONE, |code| code + &3.into()))
+        }
         (_, _, best) => Ok(best.cloned().unwrap_or(Int::ZERO)),
     })
 }
@@ -71,6 +85,62 @@ fn gain(choice: &Move, value: &Int) -> Int {
 }
 
 impl Theory {
+    /// The positions that are not endings, if they are few enough to try, and a model of the rest.
+    pub fn unfinished(&mut self, family: &Family, budget: &Budget) -> Result<(Automaton, Model)> {
+        let model = Model::without_moves(&self.rules, family, budget)?;
+        let playing = self.decider.compile(
+            &(model.position.clone() & !model.ends_with(|_| true)),
+            &model.vars(),
+            budget,
+        )?;
+        let tally = playing.tally(&0.into(), None, budget).map_err(undecided)?;
+        if tally.is_none_or(|tally| tally.count > MOST_EXHAUSTED.into())
+            || self.decider.is_satisfiable(&model.doubt, budget)?
+        {
+            return Err(Error::unknown("the positions are too many to try them all"));
+        }
+        Ok((playing, model))
+    }
+
+    /// The values of a family in which few positions have moves.
+    pub(crate) fn exhausted(&mut self, topic: &Topic, budget: &Budget) -> Result<Values> {
+        let (playing, model) = self.unfinished(&topic.family, budget)?;
+        if topic.measure == Measure::Depth
+            || topic.measure != Measure::Outcome && !self.rules.endings.is_empty()
+        {
+            return Err(Error::unknown("this measure is not proved by trying every position"));
+        }
+        let (mut graph, mut drawn) = (Vec::new(), Vec::new());
+        for mut tracks in playing.members(MOST_EXHAUSTED, budget).map_err(undecided)? {
+            let state = topic.family.state(&self.rules, &tracks);
+            // Solving stops at a winning move, and a later one might raise an error.
+            Evaluator::new(&self.rules, budget).for_each_move(&state, false, |_| Ok(Continue(())))?;
+            let value = self.exhaust(topic.measure, &state, budget)?;
+            match (topic.measure, Outcome::of_lead(&value)) {
+                (Measure::Outcome, Outcome::Wins) => continue,
+                (Measure::Outcome, Outcome::Loses) => {}
+                (Measure::Outcome, Outcome::Draws) => {
+                    drawn.push(tracks);
+                    continue;
+                }
+                (Measure::Grundy, _) => tracks.push(folded(&value) >> 1),
+                (Measure::Score | Measure::Depth, _) => tracks.push(folded(&value)),
+            }
+            graph.push(tracks);
+        }
+        let mut with_endings = |points: Vec<Vec<UBig>>, outcome, is_graph: bool| {
+            let (numeration, vars) =
+                (playing.numeration(), Var::first(playing.arity() + usize::from(is_graph)));
+            let solved = Automaton::from_points(numeration, vars.len(), points, budget)?.of(&vars);
+            let ended = model.position.clone() & model.ends_with(|ending| ending == outcome);
+            self.decider.compiler(numeration, budget).compile(&(solved | ended), &vars)
+        };
+        let values =
+            with_endings(graph, Outcome::Loses, topic.measure != Measure::Outcome).map_err(undecided)?;
+        let draws = with_endings(drawn, Outcome::Draws, false).map_err(undecided)?;
+        Ok(Values::Automata { values, draws: (!draws.is_empty()).then_some(draws), base: None })
+    }
+
     /// A measure of a legal state, from the solutions or else by trying every move.
     pub(crate) fn exhaust(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Int> {
         let rules = self.rules.clone();
@@ -216,6 +286,9 @@ impl Oracle for Theory {
             Question::Draws => return is(Outcome::Draws),
             Question::Grundy => return self.exhaust(Measure::Grundy, state, budget).map(Value::Int),
             Question::Score => return self.exhaust(Measure::Score, state, budget).map(Value::Int),
+            Question::Depth if let Some(depth) = self.value(Measure::Depth, state, budget)? => {
+                return Ok(depth.into());
+            }
             Question::Depth => {
                 let result = if rules.is_scoring() { None } else { self.work_backwards(state, budget)? };
                 let none = || {

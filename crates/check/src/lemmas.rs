@@ -2,26 +2,16 @@
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
-use bouton_automata::{Automaton, Var};
 use bouton_budget::Budget;
 use bouton_heaps::Verified;
-use bouton_logic::{Family, Measure, Model, Obligation, Topic, Valuation, folded, undecided};
-use bouton_rules::{Error, ErrorKind, Evaluator, Int, Outcome, Result, State};
+use bouton_logic::{Family, Measure, Model, Obligation, Valuation};
+use bouton_rules::{Error, Result, State};
 use dashu_int::UBig;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use crate::exhaustion::by_the_rules;
-use crate::solution::Values;
-use crate::{Evidence, Lemma, Solution, Termination, Theory, points};
-
-/// The most positions in a lemma by exhaustion.
-const MOST_EXHAUSTED: usize = 1 << 20;
-/// How many tuples, and for how long, a lemma is also compared with the plain evaluator.
-const COMPARED_POINTS: usize = 100;
-const COMPARISON_TIME: Duration = Duration::from_millis(20);
+use crate::solution::{Expression, Values};
+use crate::{Evidence, Lemma, Solution, Termination, Theory};
 
 /// Why a lemma does not hold.
 #[derive(Clone, Debug)]
@@ -38,9 +28,9 @@ impl fmt::Display for Flaw {
     }
 }
 
-type Admission<T = ()> = Result<Result<T, Flaw>>;
+pub(crate) type Admission<T = ()> = Result<Result<T, Flaw>>;
 
-fn flawed<T>(reason: &str) -> Admission<T> {
+pub(crate) fn flawed<T>(reason: &str) -> Admission<T> {
     Ok(Err(Flaw { reason: reason.into(), place: None }))
 }
 
@@ -48,9 +38,9 @@ impl Theory {
     /// Checks a lemma, and keeps it if it holds. An error means that it is malformed or could not be decided.
     pub fn admit(&mut self, lemma: Lemma, budget: &Budget) -> Admission {
         match lemma.evidence.clone() {
-            Evidence::Automaton { termination, .. } | Evidence::Cycle { termination, .. } => {
-                self.admit_by_induction(lemma, &termination, budget)
-            }
+            Evidence::Automaton { termination, .. }
+            | Evidence::Cycle { termination, .. }
+            | Evidence::Formula { termination, .. } => self.admit_by_induction(lemma, &termination, budget),
             Evidence::Period { .. } if lemma.family != Family::default() => {
                 flawed("a period is about one heap")
             }
@@ -64,6 +54,8 @@ impl Theory {
                     bouton_heaps::Verdict::NoTheorem => flawed("no theorem covers such a period"),
                 }
             }
+            Evidence::Dynamic(dynamic) => self.admit_dynamic(lemma, dynamic, budget),
+            Evidence::Maximum(maximum) => self.admit_maximum(lemma, maximum, budget),
             Evidence::Exhaustion => {
                 let values = self.exhausted(&lemma.topic(), budget)?;
                 self.keep(Solution::new(lemma, values), budget)
@@ -71,7 +63,7 @@ impl Theory {
         }
     }
 
-    /// What a lemma by an automaton or a cycle says, whether or not it is true.
+    /// What a lemma by an automaton, a cycle or a formula says, whether or not it is true.
     pub fn proposed(&mut self, lemma: &Lemma, budget: &Budget) -> Result<Valuation> {
         Ok(self.unchecked(lemma, budget)?.valuation(budget)?.expect("only a period can be too long"))
     }
@@ -91,9 +83,24 @@ impl Theory {
             Evidence::Cycle { values, .. } if tracks == turns && values.preperiod < values.values.len() => {
                 Values::Cycle { sequence: Arc::new(values), turns }
             }
+            Evidence::Formula { values, .. } if lemma.family == Family::default() => {
+                Values::Formula(self.formula(lemma.measure, &values, budget)?)
+            }
             _ => return Err(Error::unknown("the lemma does not fit the positions")),
         };
         Ok(Solution::new(lemma.clone(), values))
+    }
+
+    /// Reads an expression over the fields, which must raise no error at any position.
+    pub(crate) fn formula(&mut self, measure: Measure, text: &str, budget: &Budget) -> Result<Expression> {
+        let (rules, model) = (self.rules.clone(), self.model(&Family::default(), budget)?);
+        let body = rules.expression(text, &model.names.iter().map(String::as_str).collect_vec())?;
+        let (valuation, doubt) =
+            model.valuation(&rules, measure, &body.expr, &(0..model.names.len()).collect_vec(), budget)?;
+        if self.decider.may_hold(&doubt, budget)? {
+            return Err(Error::unknown("the formula may raise an error"));
+        }
+        Ok(Expression { rules, body, valuation })
     }
 
     fn admit_by_induction(&mut self, lemma: Lemma, termination: &Termination, budget: &Budget) -> Admission {
@@ -130,6 +137,7 @@ impl Theory {
         budget: &Budget,
     ) -> Result<Option<Flaw>> {
         for Obligation { name, failure } in obligations {
+            let failure = self.decider.widened(&failure, budget)?;
             if self.decider.is_satisfiable(&failure, budget)? {
                 let tracks = self.decider.least(&failure, &model.vars(), budget)?;
                 let place = tracks.map(|tracks| (model.family.state(&self.rules, &tracks), tracks));
@@ -175,95 +183,12 @@ impl Theory {
         }
     }
 
-    /// The positions that are not endings, if they are few enough to try, and a model of the rest.
-    pub fn unfinished(&mut self, family: &Family, budget: &Budget) -> Result<(Automaton, Model)> {
-        let model = Model::without_moves(&self.rules, family, budget)?;
-        let playing = self.decider.compile(
-            &(model.position.clone() & !model.ends_with(|_| true)),
-            &model.vars(),
-            budget,
-        )?;
-        let tally = playing.tally(&0.into(), None, budget).map_err(undecided)?;
-        if tally.is_none_or(|tally| tally.count > MOST_EXHAUSTED.into())
-            || self.decider.is_satisfiable(&model.doubt, budget)?
-        {
-            return Err(Error::unknown("the positions are too many to try them all"));
-        }
-        Ok((playing, model))
-    }
-
-    /// The values of a family in which few positions have moves.
-    fn exhausted(&mut self, topic: &Topic, budget: &Budget) -> Result<Values> {
-        let (playing, model) = self.unfinished(&topic.family, budget)?;
-        if topic.measure != Measure::Outcome && !self.rules.endings.is_empty() {
-            return Err(Error::unknown("a game with `reach` has only outcomes"));
-        }
-        let (mut graph, mut drawn) = (Vec::new(), Vec::new());
-        for mut tracks in playing.members(MOST_EXHAUSTED, budget).map_err(undecided)? {
-            let value = self.exhaust(topic.measure, &topic.family.state(&self.rules, &tracks), budget)?;
-            match (topic.measure, Outcome::of_lead(&value)) {
-                (Measure::Outcome, Outcome::Wins) => continue,
-                (Measure::Outcome, Outcome::Loses) => {}
-                (Measure::Outcome, Outcome::Draws) => {
-                    drawn.push(tracks);
-                    continue;
-                }
-                (Measure::Grundy, _) => tracks.push(folded(&value) >> 1),
-                (Measure::Score, _) => tracks.push(folded(&value)),
-            }
-            graph.push(tracks);
-        }
-        let mut with_endings = |points: Vec<Vec<UBig>>, outcome, is_graph: bool| {
-            let (numeration, vars) =
-                (playing.numeration(), Var::first(playing.arity() + usize::from(is_graph)));
-            let solved = Automaton::from_points(numeration, vars.len(), points, budget)?.of(&vars);
-            let ended = model.position.clone() & model.ends_with(|ending| ending == outcome);
-            self.decider.compiler(numeration, budget).compile(&(solved | ended), &vars)
+    /// Keeps a solution that has passed, unless the guard objects.
+    pub(crate) fn keep(&mut self, solution: Solution, budget: &Budget) -> Admission {
+        let Some(place) = self.disagreement(&solution, budget)? else {
+            self.solutions.push(solution);
+            return Ok(Ok(()));
         };
-        let values =
-            with_endings(graph, Outcome::Loses, topic.measure != Measure::Outcome).map_err(undecided)?;
-        let draws = with_endings(drawn, Outcome::Draws, false).map_err(undecided)?;
-        Ok(Values::Automata { values, draws: (!draws.is_empty()).then_some(draws), base: None })
-    }
-
-    /// Keeps a solution that has passed, after a guard against a fault in the formulas or the automata: on
-    /// small positions, its values must agree with the moves that the plain evaluator finds.
-    fn keep(&mut self, solution: Solution, budget: &Budget) -> Admission {
-        match self.disagreement(&solution, &budget.child().with_time(COMPARISON_TIME)) {
-            Ok(Some(place)) => {
-                return Ok(Err(Flaw {
-                    reason: "it disagrees with the plain evaluator".into(),
-                    place: Some(place),
-                }));
-            }
-            Err(error) if !matches!(error.kind(), ErrorKind::Stopped(_)) => return Err(error),
-            _ => self.solutions.push(solution),
-        }
-        Ok(Ok(()))
-    }
-
-    fn disagreement(&self, solution: &Solution, budget: &Budget) -> Result<Option<(State, Vec<UBig>)>> {
-        let (rules, Lemma { measure, family, .. }) = (&*self.rules, solution.lemma());
-        let mut known: FxHashMap<State, Int> = FxHashMap::default();
-        let mut value = |state: &State| match (known.get(state), Family::of(rules, state)) {
-            (Some(value), _) => Ok(Some(value.clone())),
-            (_, Some((own, tracks))) if own == *family => {
-                Ok(Some(known.entry(state.clone()).or_insert(solution.value(&tracks, budget)?).clone()))
-            }
-            _ => Ok(None),
-        };
-        let arity = family.width(rules) * family.parts + usize::from(!rules.sides.is_empty());
-        for tracks in points(arity).take(COMPARED_POINTS) {
-            let state = family.state(rules, &tracks.into_iter().map(UBig::from).collect_vec());
-            if Evaluator::new(rules, budget).position(state.position.clone())?.as_ref()
-                == Some(&state.position)
-                && let Some(claimed) = value(&state)?
-                && by_the_rules(rules, *measure, &state, &mut value, budget)?
-                    .is_ok_and(|found| found != claimed)
-            {
-                return Ok(Family::of(rules, &state).map(|(_, tracks)| (state, tracks)));
-            }
-        }
-        Ok(None)
+        Ok(Err(Flaw { reason: "it disagrees with the plain evaluator".into(), place: Some(place) }))
     }
 }

@@ -22,9 +22,11 @@ mod certificate;
 mod claims;
 mod correspondence;
 mod exhaustion;
+mod guard;
 mod lemmas;
 mod replies;
 mod solution;
+mod takes;
 mod theory;
 mod trial;
 
@@ -35,5 +37,6 @@ pub use exhaustion::by_the_rules;
 pub use lemmas::Flaw;
 pub use replies::never_loses;
 pub use solution::{Solution, heaps_measure};
+pub use takes::{Dynamic, Maximum};
 pub use theory::Theory;
 pub use trial::{Trial, points, trial};

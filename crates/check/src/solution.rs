@@ -5,12 +5,13 @@ use std::sync::{Arc, OnceLock};
 use bouton_automata::{Automaton, Compare, Formula, Linear, Predicate, Sequence, Var};
 use bouton_budget::Budget;
 use bouton_heaps::{Period, Verified};
-use bouton_logic::{Measure, Valuation, undecided, unfolded};
-use bouton_rules::{Error, Int, Outcome, Result, Rules};
+use bouton_logic::{Family, Measure, Valuation, undecided, unfolded};
+use bouton_rules::{Body, Error, Evaluator, Int, Outcome, Result, Rules, Value};
 use dashu_int::UBig;
 use dashu_int::ops::DivRem;
 
 use crate::Lemma;
+use crate::takes::{Dynamic, Maximum, Terms};
 
 /// The most heaps in a period that is turned into a formula.
 const MOST_PERIODIC_VALUES: u64 = 1 << 22;
@@ -35,10 +36,38 @@ pub(crate) enum Values {
         sequence: Arc<Sequence>,
         turns: usize,
     },
+    Formula(Expression),
+    Dynamic {
+        dynamic: Dynamic,
+        limit: Expression,
+        terms: Terms,
+    },
+    Maximum {
+        maximum: Maximum,
+        limit: Expression,
+    },
     Heaps {
         verified: Verified,
         beginning: OnceLock<Arc<bouton_heaps::Sequence>>,
     },
+}
+
+/// An expression with the fields as its first locals, and the valuation that it spells.
+#[derive(Clone, Debug)]
+pub(crate) struct Expression {
+    pub rules: Arc<Rules>,
+    pub body: Body,
+    pub valuation: Valuation,
+}
+
+impl Expression {
+    pub fn value(&self, tracks: &[UBig], budget: &Budget) -> Result<Int> {
+        let position = Family::default().state(&self.rules, tracks).position;
+        match Evaluator::new(&self.rules, budget).value(&self.body.expr, position.fields(), None)? {
+            Value::Bool(loses) => Ok(Outcome::Wins.opposite_if(loses).lead()),
+            value => value.int().cloned(),
+        }
+    }
 }
 
 /// The measure of a heap from which this one follows.
@@ -75,7 +104,10 @@ impl Solution {
     /// How a measure repeats, if the solution is periodic. It is the least for a subtraction or take-and-break game.
     pub fn period(&self, measure: Measure) -> Option<Period> {
         match &self.values {
-            Values::Automata { .. } => None,
+            Values::Automata { .. }
+            | Values::Formula(_)
+            | Values::Dynamic { .. }
+            | Values::Maximum { .. } => None,
             Values::Cycle { sequence, turns } => {
                 let period = sequence.values.len() - sequence.preperiod;
                 let period = if period % turns == 0 { period / turns } else { period };
@@ -102,7 +134,8 @@ impl Solution {
         })
     }
 
-    /// The lemma's measure of the position with these tracks. An outcome is -1, 0 or 1.
+    /// The lemma's measure of the position with these tracks. An outcome is -1, 0 or 1, and a depth is
+    /// as the lemma holds it.
     pub fn value(&self, tracks: &[UBig], budget: &Budget) -> Result<Int> {
         let measure = self.lemma.measure;
         let raw = match &self.values {
@@ -121,6 +154,13 @@ impl Solution {
                 let (preperiod, period) = (sequence.preperiod, sequence.values.len() - sequence.preperiod);
                 sequence.values[reduced(&index, preperiod as u64, period as u64).0 as usize].into()
             }
+            Values::Formula(expression) => return expression.value(tracks, budget),
+            Values::Maximum { maximum, limit } => return maximum.grundy(limit, tracks, budget),
+            Values::Dynamic { dynamic, limit, .. } => {
+                let (terms, limit) =
+                    (self.terms(&tracks[dynamic.heap], budget)?, limit.value(tracks, budget)?.to_big());
+                u8::from(terms.last().is_some_and(|least| *least.as_ibig() <= limit)).into()
+            }
             Values::Heaps { verified, beginning } => {
                 if beginning.get().is_none() {
                     let _ = beginning.set(verified.values(budget)?);
@@ -137,12 +177,18 @@ impl Solution {
         Ok(match measure {
             Measure::Outcome if raw.is_zero() => Outcome::Loses.lead(),
             Measure::Outcome => if raw == 2u8.into() { Outcome::Draws } else { Outcome::Wins }.lead(),
-            Measure::Grundy => raw.into(),
+            Measure::Grundy | Measure::Depth => raw.into(),
             Measure::Score => unfolded(&raw),
         })
     }
 
-    /// The values as formulas, unless they are a period too long for that.
+    /// Under Schwenk's theorem: the terms that add up to a heap, in descending order.
+    pub fn terms(&self, heap: &UBig, budget: &Budget) -> Result<Vec<UBig>> {
+        let Values::Dynamic { dynamic, terms, .. } = &self.values else { return Ok(Vec::new()) };
+        dynamic.written(heap, terms, budget)
+    }
+
+    /// The values as formulas, unless they come from a theorem on takes, or from a period too long for that.
     pub fn valuation(&self, budget: &Budget) -> Result<Option<Valuation>> {
         if let Some(valuation) = self.valuation.get() {
             return Ok(Some(valuation.clone()));
@@ -158,8 +204,11 @@ impl Solution {
                     },
                     Measure::Grundy => Valuation::Grundy { graph: accepts(values), base: *base },
                     Measure::Score => Valuation::Score { graph: accepts(values) },
+                    Measure::Depth => Valuation::Depth { graph: accepts(values) },
                 }
             }
+            Values::Formula(expression) => expression.valuation.clone(),
+            Values::Dynamic { .. } | Values::Maximum { .. } => return Ok(None),
             Values::Cycle { sequence, turns: 1 } => periodic(measure, sequence, Var(0).into(), Var(1)),
             Values::Cycle { sequence, .. } => periodic(measure, sequence, Var(0) * 2 + Var(1), Var(2)),
             Values::Heaps { .. } => {
@@ -191,13 +240,11 @@ impl Solution {
 }
 
 fn periodic(measure: Measure, sequence: &Arc<Sequence>, index: Linear, value: Var) -> Valuation {
-    let has = |value: Linear| Predicate::Sequence(sequence.clone()).of([index.clone(), value]);
-    match measure {
-        Measure::Outcome => {
-            let draws = if sequence.values.contains(&2) { has(2.into()) } else { Formula::FALSE };
-            Valuation::Outcome { loses: has(0.into()), draws }
+    match Valuation::of_graph(measure, Predicate::Sequence(sequence.clone()).of([index, value.into()]), value)
+    {
+        Valuation::Outcome { loses, .. } if !sequence.values.contains(&2) => {
+            Valuation::Outcome { loses, draws: Formula::FALSE }
         }
-        Measure::Grundy => Valuation::Grundy { graph: has(value.into()), base: None },
-        Measure::Score => Valuation::Score { graph: has(value.into()) },
+        valuation => valuation,
     }
 }

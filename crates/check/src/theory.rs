@@ -64,7 +64,7 @@ impl Theory {
         &self.solutions
     }
 
-    /// The latest solution that settles a topic. Outcomes also follow from Grundy values and from scores.
+    /// The latest solution that settles a topic. Outcomes also follow from each other measure.
     pub fn solution(&self, topic: &Topic) -> Option<&Solution> {
         let of_family =
             || self.solutions.iter().rev().filter(|solution| solution.lemma().family == topic.family);
@@ -72,7 +72,7 @@ impl Theory {
         own.or_else(|| of_family().next().filter(|_| topic.measure == Measure::Outcome))
     }
 
-    /// The solutions as formulas, except periods too long for that.
+    /// The solutions as formulas, except those that are none.
     pub fn valuations(&self, budget: &Budget) -> Result<Vec<(Family, Valuation)>> {
         let valued = |solution: &Solution| {
             Ok(solution.valuation(budget)?.map(|valuation| (solution.lemma().family.clone(), valuation)))
@@ -92,7 +92,7 @@ impl Theory {
         }
         if state.position.parts().len() == 1
             || !self.rules.obeys_sprague_grundy()
-            || measure == Measure::Score
+            || matches!(measure, Measure::Score | Measure::Depth)
         {
             return Ok(None);
         }
@@ -125,11 +125,15 @@ impl Theory {
     }
 }
 
-/// A value of one measure as that measure itself, or as the outcome that it means.
+/// A value as a lemma holds it, as that measure itself, or as the outcome that it means.
 pub(crate) fn as_measure(value: Int, from: Measure, to: Measure) -> Int {
     match (from, to) {
         (Measure::Grundy, Measure::Outcome) => Outcome::Wins.opposite_if(value.is_zero()).lead(),
         (Measure::Score, Measure::Outcome) => Outcome::of_lead(&value).lead(),
+        (Measure::Depth, Measure::Outcome) => {
+            Outcome::Wins.opposite_if((&value & &Int::ONE).is_zero()).lead()
+        }
+        (Measure::Depth, _) => (value.to_big() >> 1).into(),
         _ => value,
     }
 }

@@ -61,6 +61,7 @@ pub fn of(formulas: &Formulas, rules: &Rules, budget: &Budget) -> Result<Option<
         (Measure::Grundy, None) => "The Grundy value is g".into(),
         (Measure::Grundy, Some(base)) => format!("The Grundy value is the logarithm of g to base {base}"),
         (Measure::Score, _) => "The score is g/2 for an even g, and -(g + 1)/2 for an odd one,".to_string(),
+        (Measure::Depth, _) => "The depth is g/2, rounded down,".into(),
     };
     names.extend((formulas.measure != Measure::Outcome).then(|| "a number g".into()));
     let weights = automaton.numeration().weights().take(6).join(", ");

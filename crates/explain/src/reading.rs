@@ -35,7 +35,7 @@ pub struct Reading {
     /// Where there is no formula: the first lost positions, or the first values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first: Option<String>,
-    /// Where there is no formula: the automaton, with how to follow it.
+    /// Where there is no formula: the automaton, or the terms of a numeration, with how to follow it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diagram: Option<String>,
 }
@@ -87,7 +87,8 @@ impl Reading {
         if self.statement.is_none() {
             self.first = first_values(&formulas, &rules);
             self.diagram = diagram::of(&formulas, &rules, referee.budget)?
-                .map(|(legend, table)| format!("{}\n{}", filled(&legend), textwrap::indent(&table, "  ")));
+                .map(|(legend, table)| format!("{}\n{}", filled(&legend), textwrap::indent(&table, "  ")))
+                .or(formulas.known.as_ref().map(|known| filled(&known.statement.to_string())));
         }
         self.start_statement = formulas.for_start(referee)?.map(|statement| statement.claim.to_string());
         for turn in (0..formulas.terms().len() as u8).filter(|_| measure != Measure::Score) {

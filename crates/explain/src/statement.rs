@@ -9,9 +9,10 @@ use bouton_rules::{Evaluator, Question, Relation, Result, Rules, Value};
 use itertools::Itertools;
 
 use crate::playbook::{Playbook, ask, fields_of};
+use crate::proof::KnownTheorem;
 use crate::referee::{Referee, attempt};
 use crate::search::{Breadth, Cycle, Fit, Sample, Vocabulary, condition, number};
-use crate::term::Term;
+use crate::term::{Reader, Term};
 
 /// Outcomes in a sample.
 pub const LOST: i64 = -1;
@@ -40,6 +41,8 @@ pub struct Formulas {
     pub cycle: Option<Cycle>,
     /// The period itself, if the solution is that of a subtraction or take-and-break game.
     pub period: Option<Period>,
+    /// The theorem on takes that the solution rests on, if any.
+    pub known: Option<KnownTheorem>,
     /// Expressions that fall, in the order in which they are compared.
     pub ranking: Vec<String>,
     /// They fall on every move, and not merely under the winner's play.
@@ -63,16 +66,17 @@ impl Formulas {
         else {
             return Ok(None);
         };
-        let (ranking, play_ends) = match &solution.lemma().evidence {
-            Evidence::Automaton { termination, .. } | Evidence::Cycle { termination, .. } => {
+        let evidence = solution.lemma().evidence.clone();
+        let known = KnownTheorem::of(solution, &rules, referee.budget)?;
+        let (ranking, play_ends) = match &evidence {
+            _ if let Some(termination) = evidence.termination() => {
                 (termination.ranking().to_vec(), matches!(termination, Termination::EveryMove(_)))
             }
             Evidence::Period { .. } => (vec![fields[0].to_string()], true),
             _ => (Vec::new(), false),
         };
-        let base = if let Evidence::Automaton { base, .. } = solution.lemma().evidence { base } else { None };
-        let period =
-            solution.period(measure).filter(|_| matches!(solution.lemma().evidence, Evidence::Period { .. }));
+        let base = if let Evidence::Automaton { base, .. } = evidence { base } else { None };
+        let period = solution.period(measure).filter(|_| matches!(evidence, Evidence::Period { .. }));
         let small = |count: u64| count.min(u64::from(u32::MAX) / 16) as usize;
         let cycle = solution
             .period(measure)
@@ -111,7 +115,11 @@ impl Formulas {
 
         let mut search =
             Search { measure, names: fields, is_sorted: false, length, rare, vocabulary, referee };
-        let (samples, mut statement) = search.run()?;
+        let (samples, mut statement) = match &evidence {
+            Evidence::Formula { values, .. } => (search.samples()?, search.stated(values).filter(|_| is_own)),
+            Evidence::Dynamic(_) | Evidence::Maximum(_) => (search.samples()?, None),
+            _ => search.run()?,
+        };
         if statement.is_none() && rules.unordered {
             search.is_sorted = true;
             statement = search.run()?.1;
@@ -129,6 +137,7 @@ impl Formulas {
             base,
             cycle,
             period,
+            known,
             ranking,
             play_ends,
             statement,
@@ -151,7 +160,8 @@ impl Formulas {
     /// The statement for the game's `start` line with the fewest names, if it has one with any.
     pub fn for_start(&self, referee: &mut Referee) -> Result<Option<Statement>> {
         let rules = referee.rules.clone();
-        let Some((count, start)) = rules.starts.iter().find(|(count, _)| **count > 0) else {
+        let Some((count, start)) = rules.starts.iter().find(|(count, _)| **count > 0 && self.known.is_none())
+        else {
             return Ok(None);
         };
         let names = start.locals[..*count].iter().map(|name| Term::name(name)).collect();
@@ -199,6 +209,7 @@ fn question(measure: Measure) -> Question {
         Measure::Outcome => Question::Loses,
         Measure::Grundy => Question::Grundy,
         Measure::Score => Question::Score,
+        Measure::Depth => Question::Depth,
     }
 }
 
@@ -232,12 +243,27 @@ impl Search<'_, '_> {
         }
     }
 
-    fn run(&mut self) -> Result<(Vec<Sample>, Option<Statement>)> {
+    fn samples(&mut self) -> Result<Vec<Sample>> {
         let (names, length, rare) = (self.names.clone(), self.length, self.rare.clone());
         let turns = 0..self.referee.rules.sides.len().max(1) as u8;
         let gather =
             |turn| Sample::gather(&names, length, &rare, &mut |point: &[i64]| self.label(point, turn));
-        let mut samples: Vec<Sample> = turns.map(gather).try_collect()?;
+        turns.map(gather).try_collect()
+    }
+
+    /// The claim that a lemma's own formula makes.
+    fn stated(&mut self, formula: &str) -> Option<Statement> {
+        let (rules, link) =
+            (&self.referee.rules, if self.measure == Measure::Outcome { "iff" } else { "==" });
+        let claim = Reader::claim(
+            rules,
+            &format!("{} {link} ({formula})", ask(rules, question(self.measure), &self.names, 0)),
+        )?;
+        Some(Statement { proved: self.referee.judge(&claim).ok()?.ok()?, claim, formulas: Vec::new() })
+    }
+
+    fn run(&mut self) -> Result<(Vec<Sample>, Option<Statement>)> {
+        let (names, mut samples) = (self.names.clone(), self.samples()?);
         for _ in 0..ROUNDS {
             let guess = attempt(self.referee.budget, |budget| self.guess(&samples, budget))?;
             let Some((claim, formulas)) = guess.flatten() else { break };

@@ -46,6 +46,7 @@ pub struct Trees<'a> {
     has_member: Vec<bool>,
     unrolled: FxHashMap<(u32, u32, usize), Tree>,
     unions: FxHashMap<(Tree, Tree), Option<Tree>>,
+    budget: &'a Budget,
     pub meter: Meter<'a>,
 }
 
@@ -59,6 +60,7 @@ impl<'a> Trees<'a> {
             has_member: Vec::new(),
             unrolled: FxHashMap::default(),
             unions: FxHashMap::default(),
+            budget,
             meter: budget.meter(),
         };
         trees.intern((None, vec![SILENT; trees.radix()].into()));
@@ -79,6 +81,15 @@ impl<'a> Trees<'a> {
 
     pub fn has_member(&self, tree: Tree) -> bool {
         self.has_member[tree as usize]
+    }
+
+    /// Accounts for a step that adds to a table with this many `entries`, and perhaps a tree.
+    fn spend(&mut self, entries: usize) -> Result<()> {
+        if entries.is_multiple_of(1 << 12) {
+            // Either table may double before the next look.
+            self.budget.claim(entries * 32 + self.trees.len() * 48)?;
+        }
+        Ok(self.meter.spend(self.radix())?)
     }
 
     fn intern(&mut self, branching: Branching) -> Tree {
@@ -102,7 +113,7 @@ impl<'a> Trees<'a> {
         if let Some(&tree) = self.unrolled.get(&(known, member, depth)) {
             return Ok(tree);
         }
-        self.meter.spend(self.radix())?;
+        self.spend(self.unrolled.len())?;
         let label = self.known.accepting.contains(&known).then(|| self.members.accepting.contains(&member));
         let subtrees = (0..self.radix()).map(|digit| match depth {
             0 => Ok(SILENT),
@@ -126,7 +137,7 @@ impl<'a> Trees<'a> {
         if let Some(&union) = self.unions.get(&(low, high)) {
             return Ok(union);
         }
-        self.meter.spend(self.radix())?;
+        self.spend(self.unions.len())?;
         let subtrees =
             (0..self.radix()).map(|digit| self.union(self.subtree(low, digit), self.subtree(high, digit)));
         let subtrees: Option<Box<[Tree]>> = subtrees.collect::<Result<_>>()?;

@@ -16,6 +16,8 @@ pub enum Measure {
     Outcome,
     Grundy,
     Score,
+    /// A lemma holds twice the depth, plus 1 if the player to move wins.
+    Depth,
 }
 
 /// All the positions of one shape.

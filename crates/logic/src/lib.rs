@@ -25,6 +25,7 @@
 mod branch;
 mod decider;
 mod family;
+mod folds;
 mod model;
 mod number;
 mod obligations;
@@ -34,10 +35,11 @@ mod translate;
 mod valuation;
 
 pub use branch::Branch;
-pub use decider::{Decider, needed_numeration, undecided};
+pub use decider::{Decider, is_readable, needed_numeration, undecided};
 pub use family::{Family, Measure, Topic, folded, unfolded};
+pub use folds::{fold_items, fold_value};
 pub use model::{Model, Part, Place, Step};
 pub use obligations::{Obligation, Ranking};
-pub use statement::{Known, Statement, Total, Translation, Want, fold_items, fold_value};
+pub use statement::{Known, Statement, Total, Translation, Want};
 pub use symbol::Term;
 pub use valuation::{Valuation, at};

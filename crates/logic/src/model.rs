@@ -13,7 +13,7 @@ use crate::translate::{Translator, Visit};
 use crate::{Family, Known, Measure, Term, Valuation};
 
 /// The most tracks in a family.
-const MOST_TRACKS: usize = 16;
+pub(crate) const MOST_TRACKS: usize = 16;
 
 /// A position that is not a sum.
 #[derive(Clone, Debug, PartialEq)]
@@ -74,6 +74,8 @@ enum Detail {
     Positions,
     Endings,
     Moves,
+    /// Moves with products, divisors or primes in them.
+    Products,
     Labels,
 }
 
@@ -103,6 +105,7 @@ impl Model {
     /// Fails as unknown, with the reason, if the rules have no translation.
     pub fn new(rules: &Rules, family: &Family, budget: &Budget) -> Result<Self> {
         Self::build(rules, family, Detail::Moves, budget)
+            .or_else(|_| Self::build(rules, family, Detail::Products, budget))
     }
 
     /// A model whose steps hold their labels, and stand for each choice of each line exactly once.
@@ -137,6 +140,7 @@ impl Model {
 
         // The variables after the tracks are left for a value, and for the tracks of a second position.
         let mut translator = Translator::new(rules, Known::default(), 2 * numbers + 4, budget);
+        translator.products = matches!(detail, Detail::Products);
         let parts: Vec<_> =
             place.parts.iter().map(|part| translator.is_written_position(part)).try_collect()?;
         let position = Formula::all(parts) & (&place.turn).at_most(1);
@@ -144,7 +148,9 @@ impl Model {
             Ok(match detail {
                 Detail::Positions => Default::default(),
                 Detail::Endings => (translator.endings(&place)?, Vec::new()),
-                Detail::Moves => (translator.endings(&place)?, translator.steps(&place, Visit::ANY, false)?),
+                Detail::Moves | Detail::Products => {
+                    (translator.endings(&place)?, translator.steps(&place, Visit::ANY, false)?)
+                }
                 Detail::Labels => {
                     (translator.endings(&place)?, translator.steps(&place, Visit::COUNT, true)?)
                 }
@@ -162,6 +168,7 @@ impl Model {
             (Measure::Outcome, !rules.is_scoring()),
             (Measure::Grundy, rules.allow_grundy().is_ok()),
             (Measure::Score, rules.is_scoring()),
+            (Measure::Depth, !rules.is_scoring() && !rules.has_again()),
         ];
         Ok(Self {
             family: family.clone(),
@@ -181,6 +188,18 @@ impl Model {
             has_sides,
             signed,
         })
+    }
+
+    /// The conditions in the rules, all in one formula.
+    pub fn conditions(&self) -> Formula {
+        let guards =
+            self.steps.iter().map(|step| &step.guard).chain(self.endings.iter().map(|ending| &ending.guard));
+        Formula::All(guards.chain([&self.position]).cloned().collect())
+    }
+
+    /// Whether automata can read the rules exactly.
+    pub fn is_linear(&self) -> bool {
+        crate::is_readable(&self.conditions())
     }
 
     /// The variables of the tracks.
@@ -215,14 +234,13 @@ impl Model {
         self.ends_with(|ending| ending == result) | is_stuck
     }
 
-    /// An expression in which each of the slots holds the number in a track, from `first_track` on.
-    pub(crate) fn translate<'a>(
+    /// A frame in which each of the slots holds the number in a track, from `first_track` on.
+    pub(crate) fn frame<'a>(
         &self,
         translator: &mut Translator<'a>,
-        expr: &'a Expr,
         slots: &[Slot],
         first_track: usize,
-    ) -> Result<Symbol<'a>> {
+    ) -> Frame<'a> {
         let mut frame = Frame::default();
         for ((&slot, &signed), track) in
             slots.iter().zip(self.signed.iter().cycle()).zip(first_track as u32..)
@@ -233,11 +251,11 @@ impl Model {
                 if signed { Number::unfolded(&track, &mut translator.fresh) } else { track.into() }.into(),
             );
         }
-        translator.value(expr, &frame)
+        frame
     }
 
     /// The valuation that an expression proposes: the losing positions, the Grundy values or the scores.
-    /// Its `slots` stand for the tracks. Where it raises an error, the valuation is arbitrary.
+    /// Its `slots` stand for the tracks. It comes with where the expression may raise an error, and is arbitrary there.
     pub fn valuation(
         &self,
         rules: &Rules,
@@ -245,11 +263,13 @@ impl Model {
         expr: &Expr,
         slots: &[Slot],
         budget: &Budget,
-    ) -> Result<Valuation> {
+    ) -> Result<(Valuation, Formula)> {
         let value = Var(self.vars().len() as u32);
         let mut translator = Translator::new(rules, Known::default(), value.0 as usize + 1, budget);
+        translator.products = true;
+        let frame = self.frame(&mut translator, slots, 0);
         let graph = |number: Number| number.equals(&value.into());
-        Ok(match (measure, self.translate(&mut translator, expr, slots, 0)?) {
+        let valuation = match (measure, translator.value(expr, &frame)?) {
             (Measure::Outcome, loses) => Valuation::Outcome { loses: loses.truth()?, draws: Formula::FALSE },
             (Measure::Grundy, Symbol::Logarithm(logarithm)) => Valuation::Grundy {
                 graph: graph(logarithm.raised(&mut translator.fresh)?.0),
@@ -257,10 +277,12 @@ impl Model {
             },
             (Measure::Grundy, number) => Valuation::Grundy { graph: graph(number.number()?), base: None },
             (Measure::Score, number) => Valuation::Score { graph: graph(number.number()?.folded()) },
-        })
+            (Measure::Depth, _) => return beyond("a depth without its outcome"),
+        };
+        Ok((valuation, self.position.clone() & translator.finish(()).doubt))
     }
 
-    /// The same for a text over the [`names`](Self::names).
+    /// The valuation that a text over the [`names`](Self::names) proposes.
     pub fn parse_valuation(
         &self,
         rules: &Rules,
@@ -269,6 +291,6 @@ impl Model {
         budget: &Budget,
     ) -> Result<Valuation> {
         let body = rules.expression(text, &self.names.iter().map(String::as_str).collect_vec())?;
-        self.valuation(rules, measure, &body.expr, &(0..self.names.len()).collect_vec(), budget)
+        Ok(self.valuation(rules, measure, &body.expr, &(0..self.names.len()).collect_vec(), budget)?.0)
     }
 }

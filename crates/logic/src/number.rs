@@ -51,6 +51,11 @@ impl Number {
         [false, true].into_iter().take(if natural { 1 } else { 2 }).map(case).collect()
     }
 
+    /// The value that a graph gives to these tracks.
+    pub fn image(graph: &Formula, tracks: &[Linear], fresh: &mut Fresh) -> Self {
+        Self::the(fresh, true, |value| crate::at(graph, tracks.iter().chain([&value])))
+    }
+
     pub fn as_constant(&self) -> Option<&IBig> {
         self.as_term()?.as_constant()
     }

@@ -12,7 +12,7 @@ use itertools::Itertools;
 
 use crate::branch::{Branch, Fresh, some};
 use crate::number::Number;
-use crate::symbol::beyond;
+use crate::symbol::{Symbol, beyond};
 use crate::translate::Translator;
 use crate::valuation::at;
 use crate::{Known, Model, Place, Step, Valuation};
@@ -28,7 +28,7 @@ pub struct Obligation {
     pub failure: Formula,
 }
 
-/// Expressions that compare two parts, as formulas over the tracks of the one and then of the other.
+/// Expressions that compare two parts, as formulas over the tracks of the one, those of the other, and a side.
 #[derive(Clone, Debug)]
 pub struct Ranking {
     /// One of them falls from a value that is not negative, and none before it rises. No chain does so for ever.
@@ -38,7 +38,8 @@ pub struct Ranking {
 }
 
 impl Model {
-    fn obligation(&self, name: impl Into<String>, failure: Formula) -> Obligation {
+    /// That no position meets the condition.
+    pub fn obligation(&self, name: impl Into<String>, failure: Formula) -> Obligation {
         Obligation { name: name.into(), failure: self.position.clone() & failure }
     }
 
@@ -62,18 +63,27 @@ impl Model {
         Obligation { name: "a rule may raise an error".into(), failure: self.doubt.clone() }
     }
 
-    /// Reads expressions over the [`names`](Self::names).
+    /// Reads expressions over the [`names`](Self::names), and `turn` if there are sides.
     pub fn ranking(&self, rules: &Rules, texts: &[String], budget: &Budget) -> Result<Ranking> {
         if texts.len() > MOST_RANKS {
             return beyond("so long a ranking");
         }
-        let (names, width) = (self.names.iter().map(String::as_str).collect_vec(), self.names.len());
+        let names =
+            self.names.iter().map(String::as_str).chain(self.has_sides.then_some("turn")).collect_vec();
+        let width = self.names.len();
         let mut ranking = Ranking { falls: Formula::FALSE, never_rises: Formula::TRUE };
         for text in texts {
             let body = rules.expression(text, &names)?;
-            let mut translator = Translator::new(rules, Known::default(), 2 * width, budget);
+            let mut translator = Translator::new(rules, Known::default(), 2 * width + 1, budget);
             let mut rank = |first| {
-                self.translate(&mut translator, &body.expr, &(0..width).collect_vec(), first)?.number()
+                let mut frame = self.frame(&mut translator, &(0..width).collect_vec(), first);
+                if let [one, other] = &rules.sides[..] {
+                    frame.set(
+                        width,
+                        Symbol::choose(&Var(2 * width as u32).equals(0), one.into(), other.into()),
+                    );
+                }
+                translator.value(&body.expr, &frame)?.number()
             };
             let (before, after) = (rank(0)?, rank(width)?);
             if translator.finish(()).doubt != Formula::FALSE {
@@ -86,7 +96,7 @@ impl Model {
         Ok(ranking)
     }
 
-    /// That play ends: each part that a move leaves ranks below the part that was moved in.
+    /// That play ends: each part that a move leaves ranks below the part that was moved in, as the first side ranks them.
     pub fn termination(&self, ranking: &Ranking) -> Result<Vec<Obligation>> {
         if self
             .steps
@@ -99,7 +109,9 @@ impl Model {
         Ok(self.for_each_line("the ranking does not fall", |step| {
             let before = &self.place.parts[step.part].tracks;
             let left = step.to.parts.iter().skip(step.part).take(step.to.parts.len() + 1 - self.family.parts);
-            Formula::any(left.map(|after| !at(&ranking.falls, before.iter().chain(&after.tracks))))
+            Formula::any(
+                left.map(|after| !at(&ranking.falls, before.iter().chain(&after.tracks).chain([&0.into()]))),
+            )
         }))
     }
 
@@ -115,7 +127,9 @@ impl Model {
         let (tracks, mut fresh) = (self.tracks(&self.place), self.fresh);
         let origin = self.names.iter().map(|_| fresh.var()).collect_vec();
         let lower = |reply: &Step| {
-            let terms = origin.iter().map(Linear::from).chain(reply.to.parts[0].tracks.clone()).collect_vec();
+            // After a round the same side is to move, so one side's ranking serves for a whole line of play.
+            let after = reply.to.parts[0].tracks.iter().chain([&reply.to.turn]).cloned();
+            let terms = origin.iter().map(Linear::from).chain(after).collect_vec();
             valuation.has_outcome(Outcome::Loses, &self.tracks(&reply.to)) & at(&ranking.falls, &terms)
         };
         let answered = self.ends_with(|_| true) | self.is_stuck() | some(&self.steps, lower);
@@ -141,6 +155,7 @@ impl Model {
             Valuation::Outcome { .. } => self.keeps_family().map(|()| self.outcome_obligations(valuation)),
             Valuation::Grundy { graph, base } => self.grundy_obligations(graph, *base),
             Valuation::Score { graph } => self.keeps_family().map(|()| self.score_obligations(graph)),
+            Valuation::Depth { graph } => self.keeps_family().map(|()| self.depth_obligations(graph)),
         }
     }
 
@@ -163,17 +178,14 @@ impl Model {
         all
     }
 
-    fn image(&self, graph: &Formula, tracks: &[Linear], fresh: &mut Fresh) -> Number {
-        Number::the(fresh, true, |value| at(graph, tracks.iter().chain([&value])))
-    }
-
     /// That a graph gives a place this value, as the graph holds it. A sum outside the family is the xor of its parts.
     pub fn has_grundy_value(&self, graph: &Formula, place: &Place, value: Var) -> Formula {
         if place.family().as_ref() == Some(&self.family) {
             return at(graph, self.tracks(place).iter().chain([&value.into()]));
         }
         let mut fresh = Fresh::after(self.unused_var().max(value).0 as usize + 1);
-        let values = place.parts.iter().map(|part| self.image(graph, &part.tracks, &mut fresh)).collect_vec();
+        let values =
+            place.parts.iter().map(|part| Number::image(graph, &part.tracks, &mut fresh)).collect_vec();
         values.iter().fold(Number::from(0), |all, next| all.xor(next, &mut fresh)).equals(&value.into())
     }
 
@@ -216,7 +228,7 @@ impl Model {
     fn score_obligations(&self, graph: &Formula) -> Vec<Obligation> {
         let mut fresh = self.fresh;
         let mut score = |place: &Place| {
-            self.image(graph, &self.tracks(place), &mut fresh)
+            Number::image(graph, &self.tracks(place), &mut fresh)
                 .flat_map(|track| Number::unfolded(track, &mut fresh))
         };
         let own = score(&self.place);
@@ -233,6 +245,31 @@ impl Model {
             !(self.is_stuck() & own.equals(&0.into())) & !some(&self.steps, |step| gain(step).equals(own))
         });
         all.push(self.obligation("no move reaches the score", unreached));
+        all
+    }
+
+    /// A won position is 3 above its least even option, and a lost one 1 above the greatest, all of them odd.
+    fn depth_obligations(&self, graph: &Formula) -> Vec<Obligation> {
+        let mut fresh = self.fresh;
+        let [own, next] = [fresh.var(), fresh.var()];
+        let has = |place: &Place, value: Linear| at(graph, self.tracks(place).iter().chain([&value]));
+        let valued = |failure: Formula| Formula::exists([own], has(&self.place, own.into()) & failure);
+        let [is_lost, leaves_lost] = [own, next].map(|var| Formula::multiple(var, 2u8));
+        let is_better =
+            leaves_lost.choose(is_lost.clone() | (next + 3).below(own), is_lost.clone() & next.above(own));
+        let is_best = is_lost.choose(own.equals(next + 1), own.equals(next + 3));
+        let leads =
+            |step: &Step, test: &Formula| Formula::exists([next], has(&step.to, next.into()) & test.clone());
+        let ends =
+            (self.is_over(Outcome::Loses) & own.equals(0)) | (self.is_over(Outcome::Wins) & own.equals(1));
+        let mut all = vec![self.obligation("a position has no depth", !valued(Formula::TRUE))];
+        all.extend(
+            self.for_each_line("a move does better than the depth", |step| valued(leads(step, &is_better))),
+        );
+        all.push(self.obligation(
+            "no move reaches the depth",
+            valued(!ends & !some(&self.steps, |step| leads(step, &is_best))),
+        ));
         all
     }
 }

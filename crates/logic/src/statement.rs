@@ -1,14 +1,13 @@
-//! Claims and folds as formulas.
+//! Claims as formulas.
 
 use bouton_automata::{Automaton, Formula, Predicate, Var};
 use bouton_budget::Budget;
-use bouton_rules::{Builtin, Claim, Connective, Error, Expr, Fold, Node, Result, Rules, Value};
+use bouton_rules::{Claim, Connective, Error, Expr, Node, Result, Rules};
 use dashu_int::{IBig, UBig};
 
-use crate::branch::Branch;
-use crate::symbol::{Frame, Logarithm, Symbol, beyond};
-use crate::translate::{Translator, Visit};
-use crate::{Family, Term, Topic, Valuation};
+use crate::symbol::{Frame, Logarithm, Symbol};
+use crate::translate::Translator;
+use crate::{Family, Topic, Valuation};
 
 /// What a translation may draw on.
 #[derive(Clone, Copy, Default)]
@@ -65,23 +64,38 @@ pub struct Statement {
 
 impl Statement {
     pub fn new(rules: &Rules, claim: &Claim, known: Known, budget: &Budget) -> Result<Translation<Self>> {
-        let plain = Self::with_bases(rules, claim, known, vec![None; claim.free.len()], budget)?;
+        Self::with_products(rules, claim, known, false, budget)
+    }
+
+    /// With `products`, those of unknowns are not put in doubt, nor are divisors and primes. Automata can then only
+    /// bound the formulas.
+    pub fn with_products(
+        rules: &Rules,
+        claim: &Claim,
+        known: Known,
+        products: bool,
+        budget: &Budget,
+    ) -> Result<Translation<Self>> {
+        let with_bases = |bases: Vec<Option<u32>>| {
+            let mut translator = Translator::new(rules, known, bases.len(), budget);
+            (translator.lenient, translator.products) = (true, products);
+            Self::with_bases(translator, claim, bases)
+        };
+        let plain = with_bases(vec![None; claim.free.len()])?;
         let exponents = &plain.result.exponents;
         let base = |var| exponents.iter().find(|(exponent, _)| *exponent == var).map(|(_, base)| *base);
         let bases: Vec<_> = Var::first(claim.free.len()).into_iter().map(base).collect();
         if bases.iter().all(Option::is_none) {
             return Ok(plain);
         }
-        let raised = Self::with_bases(rules, claim, known, bases, budget)?;
+        let raised = with_bases(bases)?;
         Ok(if raised.obstacle.is_none() || !raised.wants.is_empty() { raised } else { plain })
     }
 
-    fn with_bases(
-        rules: &Rules,
-        claim: &Claim,
-        known: Known,
+    fn with_bases<'a>(
+        mut translator: Translator<'a>,
+        claim: &'a Claim,
         bases: Vec<Option<u32>>,
-        budget: &Budget,
     ) -> Result<Translation<Self>> {
         let (mut frame, mut domain) = (Frame::default(), Formula::TRUE);
         for ((&slot, var), &base) in claim.free.iter().zip(Var::first(bases.len())).zip(&bases) {
@@ -90,8 +104,6 @@ impl Statement {
             frame.set(slot, base.map_or(Symbol::Number(var.into()), logarithm));
             domain = domain & base.map_or(Formula::TRUE, |base| Predicate::Power(base).of([var]));
         }
-        let mut translator = Translator::new(rules, known, bases.len(), budget);
-        translator.lenient = true;
         let (premises, conclusion) = Self::premises(claim);
         let mut given = domain;
         for premise in premises {
@@ -127,49 +139,4 @@ impl Statement {
         };
         tracks.iter().zip(&self.bases).map(value).collect()
     }
-}
-
-fn translate_fold<'a>(
-    rules: &'a Rules,
-    locals: &[Value],
-    known: Known<'a>,
-    budget: &'a Budget,
-    symbols: impl FnOnce(&mut Translator<'a>, &Frame<'a>) -> Result<Vec<Branch<Symbol<'a>>>>,
-) -> Result<Translation<Vec<Branch<Term>>>> {
-    let mut translator = Translator::new(rules, known, 0, budget);
-    let frame = Frame::default().called(locals.iter().map(Symbol::from).collect());
-    let terms = translator.leniently(|translator| {
-        translator.strictly(|translator| {
-            let symbols = symbols(translator, &frame)?;
-            translator.through(symbols, |_, symbol| symbol.terms())
-        })
-    })?;
-    Ok(translator.finish(terms.unwrap_or_default()))
-}
-
-/// The items of a fold, each exactly as often as it occurs. No variable is free. For a `list` they are in
-/// the lexicographic order of the bound variables, whose leading ones are the same in every branch.
-pub fn fold_items(
-    rules: &Rules,
-    fold: &Fold,
-    known: Known,
-    budget: &Budget,
-) -> Result<Translation<Vec<Branch<Term>>>> {
-    translate_fold(rules, fold.locals, known, budget, |translator, frame| {
-        let is_list = fold.function == Builtin::List;
-        let items = translator.items(fold.items, frame, if is_list { Visit::ROW } else { Visit::COUNT })?;
-        if is_list && items.len() > 1 { beyond("the order of these items") } else { Ok(items) }
-    })
-}
-
-/// The value of a fold: just one choice of one branch applies. No variable is free.
-pub fn fold_value(
-    rules: &Rules,
-    fold: &Fold,
-    known: Known,
-    budget: &Budget,
-) -> Result<Translation<Vec<Branch<Term>>>> {
-    translate_fold(rules, fold.locals, known, budget, |translator, frame| {
-        Ok(vec![Branch::always(translator.fold(fold.function, fold.items, frame)?)])
-    })
 }

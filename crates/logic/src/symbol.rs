@@ -30,10 +30,11 @@ pub(crate) enum Symbol<'a> {
     /// Two lists end to end, of which one has no fixed length.
     Joined(Box<[Self; 2]>),
     Logarithm(Logarithm),
-    /// `factor · root²`, of which `isqrt` can be taken.
+    /// `factor · root²`, of which `isqrt` can be taken. It has the `square` of the root where products are allowed.
     Square {
         factor: IBig,
         root: Number,
+        square: Option<Number>,
     },
     /// The sum of a number's digits in a base, or else its count of Zeckendorf terms. Only `%` applies.
     DigitSum {
@@ -159,6 +160,7 @@ impl<'a> Symbol<'a> {
         match self {
             Self::Number(number) => Ok(number),
             Self::Logarithm(_) => beyond("a count of digits, or an exponent, mixed with other numbers"),
+            Self::Square { factor, square: Some(square), .. } => Ok(square.scaled(factor)),
             Self::Square { .. } => beyond("a product of two unknown numbers"),
             Self::DigitSum { .. } => beyond("a sum of digits, except under `%`"),
             _ => beyond("this value as a number"),

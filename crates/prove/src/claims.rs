@@ -1,16 +1,18 @@
 //! Proves a claim, or finds its least counterexample.
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use bouton_automata::{Automaton, Formula};
 use bouton_budget::Budget;
 use bouton_check::{Proved, Refuted, Theory, Trial, Verdict, points, trial};
-use bouton_logic::{Measure, Statement, Topic, Translation, Valuation, Want, needed_numeration};
+use bouton_logic::{Measure, Statement, Topic, Translation, Valuation, Want, is_readable, needed_numeration};
 use bouton_rules::{
-    Claim, Connective, Error, Expr, Fold, Node, Oracle, Outcome, Question, Relation, Result, State, Value,
+    Claim, Connective, Error, Expr, Fold, Node, Oracle, Outcome, Question, Relation, Result, Slot, State,
+    Value,
 };
 use dashu_int::UBig;
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use crate::prover::{Hints, reached, share};
 use crate::{Computer, Prover};
@@ -150,6 +152,7 @@ impl Prover {
     /// Fails with the error that the claim raises at the least values in doubt, however large, if it does.
     fn raise_first_error(&mut self, claim: &Claim, totals: &[Automaton], budget: &Budget) -> Result<()> {
         let Translation { result: statement, doubt, .. } = self.theory.translate(claim, totals, budget)?;
+        let doubt = self.theory.decider().widened(&doubt, budget)?;
         let Some(tracks) = self.theory.decider().least(&doubt, &statement.vars(), budget)? else {
             return Ok(());
         };
@@ -189,13 +192,16 @@ impl Prover {
             let translation = self.theory.translate(claim, totals, budget)?;
             let solutions_first = translation.wants.iter().min_by_key(|want| matches!(want, Want::Total(_)));
             match solutions_first {
-                None => return Ok(()),
+                None => {
+                    return self
+                        .restate_period(|this, topic| this.stated_values(claim, topic, budget), budget);
+                }
                 Some(Want::Total(total)) => self.find_total(claim, total, totals, budget)?,
                 Some(Want::Solution(topics)) => {
                     let numeration = needed_numeration(&all_formulas(&translation));
                     let hints = |this: &mut Self, topic: &Topic| Hints {
                         numeration: numeration.clone(),
-                        guesses: this.stated_values(claim, topic, budget),
+                        ..this.stated_values(claim, topic, budget)
                     };
                     self.solve_one_of(topics, &mut asked, hints, budget)?;
                 }
@@ -235,15 +241,15 @@ impl Prover {
     }
 
     /// The values that a claim such as `loses(a, b) iff …` or `grundy(n) == …` gives to all of a topic.
-    fn stated_values(&mut self, claim: &Claim, topic: &Topic, budget: &Budget) -> Vec<Valuation> {
+    fn stated_values(&mut self, claim: &Claim, topic: &Topic, budget: &Budget) -> Hints {
         let (left, right) = match &Statement::premises(claim).1.node {
             Node::Logic(Connective::Iff, left, right) => (&**left, &**right),
             Node::Compare(left, links) if matches!(links[..], [(Relation::Equal, _)]) => {
                 (&**left, &links[0].1)
             }
-            _ => return Vec::new(),
+            _ => return Hints::default(),
         };
-        let Ok(model) = self.theory.model(&topic.family, budget) else { return Vec::new() };
+        let Ok(model) = self.theory.model(&topic.family, budget) else { return Hints::default() };
         let stated = |(question, answer): (&Expr, &Expr)| {
             let Node::Ask(question, arguments) = &question.node else { return None };
             let mut slots = Vec::new();
@@ -255,20 +261,42 @@ impl Prover {
                 }
             }
             let is_whole = slots.len() == model.vars().len() && slots.iter().all_unique();
-            match (
-                question,
-                model
-                    .valuation(&self.rules, topic.measure, answer, &slots, budget)
-                    .ok()
-                    .filter(|_| is_whole)?,
-            ) {
+            let valuation = model
+                .valuation(&self.rules, topic.measure, answer, &slots, budget)
+                .ok()
+                .filter(|_| is_whole)?
+                .0;
+            let text = renamed(answer, |slot| model.names.get(slots.iter().position(|own| *own == slot)?));
+            match (question, valuation) {
                 (Question::Wins, Valuation::Outcome { loses, draws }) => {
-                    Some(Valuation::Outcome { loses: !loses, draws })
+                    Some((Valuation::Outcome { loses: !loses, draws }, format!("not ({text})")))
                 }
-                (Question::Loses | Question::Grundy | Question::Score, valuation) => Some(valuation),
+                (Question::Loses | Question::Grundy | Question::Score, valuation) => Some((valuation, text)),
                 _ => None,
             }
         };
-        [(left, right), (right, left)].into_iter().filter_map(stated).collect()
+        let stated = [(left, right), (right, left)].into_iter().filter_map(stated);
+        let (guesses, formulas) =
+            stated.partition_map(|(valuation, text)| match is_readable(valuation.formula()) {
+                true => Either::Left(valuation),
+                false => Either::Right(text),
+            });
+        Hints { numeration: None, guesses, formulas }
     }
+}
+
+/// The text of an expression, with other names for some of its locals.
+fn renamed<'a>(expr: &Expr, name: impl Fn(Slot) -> Option<&'a String>) -> String {
+    let uses = expr.descendants().filter_map(|inner| match inner.node {
+        Node::Local(slot) => Some((inner.span.range.clone(), name(slot)?)),
+        _ => None,
+    });
+    let (mut text, start) = (expr.span.text().to_string(), expr.span.range.start);
+    for (range, name) in uses.sorted_by_key(|(range, _)| Reverse(range.start)).dedup() {
+        let place = range.start.checked_sub(start).map(|from| from..from + range.len());
+        if let Some(place) = place.filter(|place| text.get(place.clone()).is_some()) {
+            text.replace_range(place, name);
+        }
+    }
+    text
 }

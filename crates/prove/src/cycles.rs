@@ -8,15 +8,23 @@ use bouton_logic::{Measure, Valuation};
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
-use crate::tables::{DRAWN, Table, WON};
+use crate::tables::{Table, WON};
 
 /// The most cells in the block that a table of several axes repeats.
 const MOST_CELLS: usize = 20_000;
 /// How many times over a period must be seen.
 const REPEATS: usize = 3;
 
-/// The shortest cycle that fills the later half of a table of one field, with the values by position and then by turn.
+/// The shortest cycle that fills the later half of a table of one field.
 pub(crate) fn cycle(table: &Table, measure: Measure, turns: usize) -> Option<Sequence> {
+    let mut values = values(table, measure, turns)?;
+    let (preperiod, period) = repetition(&values)?;
+    values.truncate(preperiod + period);
+    Some(Sequence { values, preperiod })
+}
+
+/// The values in a table of one field, by position and then by turn.
+fn values(table: &Table, measure: Measure, turns: usize) -> Option<Vec<u32>> {
     let mut values =
         vec![if measure == Measure::Outcome { WON as u32 } else { 0 }; table.side as usize * turns];
     for row in &table.rows {
@@ -24,9 +32,7 @@ pub(crate) fn cycle(table: &Table, measure: Measure, turns: usize) -> Option<Seq
         values[tracks[0] as usize * turns + tracks.get(1).map_or(0, |turn| *turn as usize)] =
             (*value).try_into().ok()?;
     }
-    let (preperiod, period) = repetition(&values)?;
-    values.truncate(preperiod + period);
-    Some(Sequence { values, preperiod })
+    Some(values)
 }
 
 /// The least preperiod and period, if the later half repeats.
@@ -94,9 +100,23 @@ pub(crate) fn lattice(table: &Table, measure: Measure, numbers: usize, turns: us
             reductions.clone() & Predicate::Sequence(cells.clone()).of([index.clone(), value]),
         )
     };
-    Some(match measure {
-        Measure::Outcome => Valuation::Outcome { loses: has(0.into()), draws: has(DRAWN.into()) },
-        Measure::Grundy => Valuation::Grundy { graph: has(Var(tracks as u32).into()), base: None },
-        Measure::Score => Valuation::Score { graph: has(Var(tracks as u32).into()) },
-    })
+    let value = Var(tracks as u32);
+    Some(Valuation::of_graph(measure, has(value.into()), value))
+}
+
+/// The values of a table of one field that repeat but for a gain in each period, as depths and scores often do.
+pub(crate) fn gaining(table: &Table, measure: Measure, turns: usize) -> Option<Valuation> {
+    let values = values(table, measure, turns).filter(|_| measure != Measure::Outcome)?;
+    let steps = values.iter().tuple_windows().map(|(one, next)| next.wrapping_sub(*one)).collect_vec();
+    let (preperiod, period) = repetition(&steps)?;
+    let gain = values[preperiod + period].checked_sub(values[preperiod]).filter(|gain| *gain > 0)?;
+    let first =
+        Predicate::Sequence(Sequence { values: values[..preperiod + period].to_vec(), preperiod }.into());
+    let index = if turns == 1 { Var(0).into() } else { Var(0) * 2 + Var(1) };
+    let [value, rounds, place, start] = [0, 1, 2, 3].map(|after| Var((turns + after) as u32));
+    let stands_for = index.equals(rounds * period + place)
+        & place.below(preperiod + period)
+        & (rounds.equals(0) | place.at_least(preperiod));
+    let graph = stands_for & first.of([place, start]) & value.equals(rounds * gain + start);
+    Some(Valuation::of_graph(measure, Formula::exists([rounds, place, start], graph), value))
 }

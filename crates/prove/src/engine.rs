@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bouton_budget::Budget;
-use bouton_check::{Evidence, Lemma};
+use bouton_check::{Dynamic, Evidence, Lemma, Maximum};
 use bouton_logic::{Family, Measure, Topic};
 use bouton_rules::{Fold, Int, Move, Result, State, Value};
 use bouton_solve::{Basis, Effort, Engine, MovesTo, Reply};
@@ -29,12 +29,12 @@ impl SharedProver {
     }
 }
 
-fn provable(measure: bouton_solve::Measure) -> Option<Measure> {
+fn provable(measure: bouton_solve::Measure) -> Measure {
     match measure {
-        bouton_solve::Measure::Outcome => Some(Measure::Outcome),
-        bouton_solve::Measure::Grundy => Some(Measure::Grundy),
-        bouton_solve::Measure::Score => Some(Measure::Score),
-        bouton_solve::Measure::Depth => None,
+        bouton_solve::Measure::Outcome => Measure::Outcome,
+        bouton_solve::Measure::Grundy => Measure::Grundy,
+        bouton_solve::Measure::Score => Measure::Score,
+        bouton_solve::Measure::Depth => Measure::Depth,
     }
 }
 
@@ -59,11 +59,11 @@ impl Prover {
             let topic = |measure, state: &State| {
                 Family::of(&self.rules, state).map(|(family, _)| Topic { measure, family })
             };
-            let parts = state
-                .position
-                .parts()
-                .iter()
-                .filter(|_| state.position.parts().len() > 1 && self.rules.obeys_sprague_grundy());
+            let parts = state.position.parts().iter().filter(|_| {
+                measure != Measure::Depth
+                    && state.position.parts().len() > 1
+                    && self.rules.obeys_sprague_grundy()
+            });
             let mut by_parts = parts.filter_map(|part| topic(Measure::Grundy, &State::new(part.clone())));
             let unsolved = by_parts.find(|topic| self.theory.solution(topic).is_none());
             let topics = unsolved.into_iter().chain(topic(measure, state)).collect_vec();
@@ -78,8 +78,8 @@ impl Prover {
 pub fn method(lemma: &Lemma) -> String {
     let is_grundy_period =
         matches!(lemma.evidence, Evidence::Period { of: bouton_heaps::Measure::Grundy, .. });
-    let subject =
-        ["outcomes", "Grundy values", "scores"][if is_grundy_period { 1 } else { lemma.measure as usize }];
+    let subject = ["outcomes", "Grundy values", "scores", "depths"]
+        [if is_grundy_period { 1 } else { lemma.measure as usize }];
     let of = if lemma.family.parts > 1 {
         format!(" of sums of {} parts", lemma.family.parts)
     } else {
@@ -96,6 +96,18 @@ pub fn method(lemma: &Lemma) -> String {
         }
         Evidence::Cycle { values, .. } => {
             format!("a table of {} values whose end repeats", values.values.len())
+        }
+        Evidence::Formula { values, .. } => format!("the formula `{values}`"),
+        Evidence::Dynamic(Dynamic { factor, offset, .. }) => {
+            let added = if *offset == 0 {
+                String::new()
+            } else {
+                format!(" {} {}", if *offset < 0 { '-' } else { '+' }, offset.unsigned_abs())
+            };
+            format!("Schwenk's theorem, since a take of k allows a reply of up to {factor} * k{added}")
+        }
+        Evidence::Maximum(Maximum { limit, .. }) => {
+            format!("Levine's theorem, since a move takes up to `{limit}`")
         }
         Evidence::Period { period, .. } => {
             let gain = if period.saltus > 0 {
@@ -129,7 +141,7 @@ impl Engine for SharedProver {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Int>> {
-        let Some(measure) = provable(measure) else { return Ok(Reply::Declined) };
+        let measure = provable(measure);
         Ok(Reply::from(match effort {
             Effort::Quick => self.lock().theory.value(measure, state, budget)?,
             Effort::Full => self.lock().solve_for(measure, state, budget)?,
@@ -140,7 +152,10 @@ impl Engine for SharedProver {
         let mut prover = self.lock();
         let is_by_parts =
             matches!(request.from.position, Value::Sum(_)) && prover.rules.obeys_sprague_grundy();
-        let Some(measure) = provable(request.measure) else { return Ok(Reply::Declined) };
+        let measure = provable(request.measure);
+        if measure == Measure::Depth {
+            return Ok(Reply::Declined);
+        }
         let has_parts = |prover: &Prover| {
             is_by_parts && prover.theory.solutions().iter().all(|solution| solution.lemma().family.parts == 1)
         };

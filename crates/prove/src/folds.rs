@@ -71,7 +71,7 @@ impl Prover {
                     let numeration = result.iter().find_map(|cell| needed_numeration(&cell.guard));
                     // An error in the rules at a position that the fold may never ask about is no fault of the fold's.
                     let hints =
-                        |_: &mut Self, _: &_| Hints { numeration: numeration.clone(), guesses: Vec::new() };
+                        |_: &mut Self, _: &_| Hints { numeration: numeration.clone(), ..Hints::default() };
                     self.solve_one_of(topics, &mut asked, hints, budget)
                         .map_err(|error| Error::unknown(error.message()))?;
                 }

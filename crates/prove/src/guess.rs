@@ -2,6 +2,8 @@
 //!
 //! Each round solves a larger box, and looks in it for a period, and for an automaton in each numeration.
 
+use std::time::Duration;
+
 use bouton_automata::{Automaton, Formula, Numeration, Var};
 use bouton_budget::{Budget, Instant};
 use bouton_check::{Evidence, Lemma, Termination};
@@ -14,12 +16,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::prover::{Hints, reached, share};
 use crate::tables::Table;
-use crate::{Prover, cycles, numerations};
+use crate::wide::{MOST_NUMBERS, too_wide};
+use crate::{Prover, cycles, numerations, remainders};
 
 /// The most cells in a box that is solved cell by cell.
 const MOST_CELLS: u64 = 1 << 25;
 /// Up to this many cells, that is quick whatever the moves.
 const LISTED_CELLS: u64 = 5_500;
+/// Bounds on products and divisors bear out only simple patterns, and these show in the first tables.
+const BOUNDED_ROUNDS: usize = 2;
+const BOUNDED_TABLE_TIME: Duration = Duration::from_secs(1);
+/// The cap on an automaton while a formula is checked.
+const FORMULA_NODES: usize = 1 << 21;
 /// The cap on an automaton while a likely guess is checked.
 pub(crate) const CONFIRMED_NODES: usize = 8_000_000;
 
@@ -66,14 +74,13 @@ impl Prover {
         budget: &Budget,
     ) -> Result<()> {
         // This fails at once if no valuation at all could be checked.
-        model.obligations(&match topic.measure {
-            Measure::Outcome => Valuation::Outcome { loses: Formula::FALSE, draws: Formula::FALSE },
-            Measure::Grundy => Valuation::Grundy { graph: Formula::FALSE, base: None },
-            Measure::Score => Valuation::Score { graph: Formula::FALSE },
-        })?;
+        model.obligations(&Valuation::of_graph(topic.measure, Formula::FALSE, Var(0)))?;
         let ranking = self.ranking(&topic.family, budget)?;
         if ranking.is_none()
-            && (topic.measure != Measure::Outcome || topic.family.parts > 1 || self.rules.has_again())
+            && (topic.measure != Measure::Outcome
+                || !model.is_linear()
+                || topic.family.parts > 1
+                || self.rules.has_again())
         {
             return Err(Error::unknown("no ranking was found that falls on every move, so play may not end"));
         }
@@ -105,8 +112,12 @@ impl Prover {
             ),
         };
         let numbers = model.names.len() * topic.family.parts;
+        if numbers > MOST_NUMBERS {
+            return Err(too_wide());
+        }
         let (mut kernel, mut kernel_tried, mut rows) = (None, false, 0);
         let (mut cycle_tried, mut solved) = (None, 0);
+        let is_linear = model.is_linear();
         for (round, side) in sides(numbers).enumerate() {
             // Sieving symbolically beats listing the moves once they are many, and in a plane if few positions lose.
             let sieves = side.saturating_pow(numbers as u32) > LISTED_CELLS
@@ -114,11 +125,15 @@ impl Prover {
             if sieves && !std::mem::replace(&mut kernel_tried, true) {
                 kernel = self.kernel_graph(topic, model, budget)?;
             }
-            if kernel.is_none() && side.saturating_pow(numbers as u32) > MOST_CELLS || side > 1 << 24 {
+            if kernel.is_none() && side.saturating_pow(numbers as u32) > MOST_CELLS
+                || side > 1 << 24
+                || !is_linear && round > BOUNDED_ROUNDS
+            {
                 break;
             }
             let found = (|| {
-                let table = self.box_of(topic, kernel.as_ref(), side, budget)?;
+                let time = if is_linear { Duration::MAX } else { BOUNDED_TABLE_TIME };
+                let table = self.box_of(topic, kernel.as_ref(), side, &budget.child().with_time(time))?;
                 (solved, rows) = (side, table.rows.len() as u64);
                 let cycle = (numbers == 1)
                     .then(|| cycles::cycle(&table, topic.measure, self.rules.sides.len().max(1)))
@@ -127,9 +142,20 @@ impl Prover {
                     return Ok(true);
                 }
                 cycle_tried = cycle;
-                let lattice = (numbers > 1 && side > 18)
-                    .then(|| cycles::lattice(&table, topic.measure, numbers, self.rules.sides.len().max(1)))
-                    .flatten();
+                for text in
+                    (round == 1).then(|| remainders::fitting(&table, topic, model)).into_iter().flatten()
+                {
+                    if self.try_formula(topic, &text, &share(budget, 0.5))? {
+                        return Ok(true);
+                    }
+                }
+                let turns = self.rules.sides.len().max(1);
+                let lattice = match numbers {
+                    1 => cycles::gaining(&table, topic.measure, turns),
+                    _ => {
+                        (side > 18).then(|| cycles::lattice(&table, topic.measure, numbers, turns)).flatten()
+                    }
+                };
                 if let Some(valuation) = lattice
                     && matches!(
                         reached(
@@ -141,7 +167,7 @@ impl Prover {
                 {
                     return Ok(true);
                 }
-                let rare = if side > 18 && round > 1 { &rare[..] } else { &[] };
+                let rare = if side > 18 && round > 1 && is_linear { &rare[..] } else { &[] };
                 self.try_automata(&mut race, [&common, rare], &table, round, budget)
             })();
             match found {
@@ -151,7 +177,12 @@ impl Prover {
                 Err(error) => return Err(no_pattern(&race, solved, error.kind())),
             }
         }
-        Err(no_pattern(&race, solved, ErrorKind::Unknown))
+        let error = no_pattern(&race, solved, ErrorKind::Unknown);
+        Err(if is_linear {
+            error
+        } else {
+            error.with_note("and automata can only bound the products, divisors or primes in the rules")
+        })
     }
 
     fn box_of(&mut self, topic: &Topic, kernel: Option<&Graph>, side: u64, budget: &Budget) -> Result<Table> {
@@ -175,6 +206,19 @@ impl Prover {
             .map(|verdict| verdict == Some(true))
     }
 
+    /// Whether the checker accepts an expression over the fields as the solution of a game that ends.
+    pub(crate) fn try_formula(&mut self, topic: &Topic, text: &str, budget: &Budget) -> Result<bool> {
+        let admitted = (|| {
+            let Some(ranking) = self.ranking(&topic.family, budget)? else { return Ok(false) };
+            let evidence =
+                Evidence::Formula { values: text.into(), termination: Termination::EveryMove(ranking) };
+            self.theory.decider().most_nodes = Some(FORMULA_NODES);
+            Result::<_>::Ok(self.theory.admit(Lemma::new(topic, evidence), budget)?.is_ok())
+        })();
+        self.theory.decider().most_nodes = None;
+        Ok(matches!(admitted, Ok(true)))
+    }
+
     fn try_valuation(
         &mut self,
         race: &mut Race,
@@ -182,11 +226,8 @@ impl Prover {
         numeration: Option<&Numeration>,
         budget: &Budget,
     ) -> Result<bool> {
-        let (formula, base) = match valuation {
-            Valuation::Outcome { loses, .. } => (loses, None),
-            Valuation::Grundy { graph, base } => (graph, *base),
-            Valuation::Score { graph } => (graph, None),
-        };
+        let formula = valuation.formula();
+        let base = if let Valuation::Grundy { base, .. } = valuation { *base } else { None };
         let numeration =
             numeration.cloned().or(needed_numeration(formula)).unwrap_or_else(Numeration::binary);
         let compiler = self.theory.decider().compiler(&numeration, budget);
@@ -239,7 +280,7 @@ impl Prover {
             // The checker would also look for the least flaw. What is decided here, it finds in its cache.
             let valuation = self.theory.proposed(&lemma(Termination::EveryRound(Vec::new())), budget)?;
             for obligation in race.model.obligations(&valuation)? {
-                if self.theory.decider().is_satisfiable(&obligation.failure, budget)? {
+                if self.theory.decider().may_hold(&obligation.failure, budget)? {
                     return Ok(false);
                 }
             }

@@ -17,8 +17,12 @@ mod phases;
 mod prover;
 mod ranking;
 mod refining;
+mod remainders;
+mod rounds;
 mod tables;
+mod takes;
 mod totals;
+mod wide;
 
 pub use claims::Decision;
 pub use engine::{SharedProver, method};

@@ -12,7 +12,7 @@ use bouton_solve::MovesTo;
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
-use crate::Prover;
+use crate::{Prover, takes};
 
 /// With no more moves than this, it is quicker to look each option up.
 const FEW_MOVES: usize = 64;
@@ -47,11 +47,9 @@ impl Prover {
     ) -> Result<Option<Vec<Move>>> {
         let Some((family, mut given)) = Family::of(&self.rules, request.from) else { return Ok(None) };
         let topic = Topic { measure: if self.rules.splits() { Measure::Grundy } else { measure }, family };
-        let Some(Some(valuation)) =
-            self.theory.solution(&topic).map(|solution| solution.valuation(budget)).transpose()?
-        else {
-            return Ok(None);
-        };
+        let Some(solution) = self.theory.solution(&topic) else { return Ok(None) };
+        let valuation = takes::options_of(solution, &given, budget)?.or(solution.valuation(budget)?);
+        let Some(valuation) = valuation else { return Ok(None) };
         let model = self.labelled_model(&topic.family, budget)?;
         // The value is one more given track, so that one automaton serves every request.
         let value = model.unused_var();

@@ -1,6 +1,6 @@
 //! The numerations that are worth trying for a game.
 
-use bouton_automata::{Formula, Numeration};
+use bouton_automata::Numeration;
 use bouton_logic::{Model, needed_numeration};
 use bouton_rules::{Clause, Node, Rules};
 use itertools::Itertools;
@@ -10,9 +10,7 @@ const LARGEST_HINT: u64 = 16;
 
 /// The one numeration in which the rules can be expressed, if they need one.
 pub(crate) fn needed_by(model: &Model) -> Option<Numeration> {
-    let guards =
-        model.steps.iter().map(|step| &step.guard).chain(model.endings.iter().map(|ending| &ending.guard));
-    needed_numeration(&Formula::All(guards.chain([&model.position]).cloned().collect()))
+    needed_numeration(&model.conditions())
 }
 
 /// Those that most solved games use.

@@ -64,7 +64,7 @@ impl Prover {
                     .unwrap_or_default();
                 match topic.measure {
                     Measure::Outcome => format!("{}{side}", state.position),
-                    Measure::Grundy => format!("{}: {value}", state.position),
+                    Measure::Grundy | Measure::Depth => format!("{}: {value}", state.position),
                     Measure::Score => format!("{}{side}: {}", state.position, unfolded(&value.into())),
                 }
             });
@@ -72,7 +72,7 @@ impl Prover {
             .then(|| cycles::cycle(&table, topic.measure, 1))
             .flatten();
         let conjecture = cycle.map(|cycle| {
-            let question = ["loses", "grundy", "score"][topic.measure as usize];
+            let question = ["loses", "grundy", "score", "depth"][topic.measure as usize];
             let premise = if cycle.preperiod == 0 {
                 String::new()
             } else {

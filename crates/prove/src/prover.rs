@@ -13,18 +13,22 @@ use bouton_solve::Solver;
 use rustc_hash::FxHashMap;
 
 use crate::ranking::scale;
+use crate::remainders;
+use crate::wide::MOST_NUMBERS;
 
 /// A search that has run out of time is started again only with this many times as much.
 const RETRY_FACTOR: u32 = 4;
 /// How many heaps may show the period of a game whose takes have no bound, before automata are tried.
 const ENDLESS_HORIZON: u64 = 1 << 11;
 
-/// The most numbers in a position for which a pattern is looked for.
-const MOST_NUMBERS: usize = 7;
+/// The most `move` and `reach` lines, beyond which the formulas take long just to write.
+const MOST_LINES: usize = 1000;
 /// Beyond a constant this large in the rules, a table may see nothing of what follows.
 const TABLE_REACH: u32 = 1000;
 /// With a take this large, a period is slow to find.
 const VAST: u64 = 1 << 22;
+/// With this many values, a period makes too large an automaton.
+const LONG_PERIOD: u64 = 1 << 17;
 /// How long a pattern is looked for in a game that can be solved position by position.
 const BEFORE_EXHAUSTION: Duration = Duration::from_millis(250);
 
@@ -52,6 +56,8 @@ pub(crate) struct Hints {
     pub numeration: Option<Numeration>,
     /// What the claim itself says that the values are.
     pub guesses: Vec<Valuation>,
+    /// The same as expressions over the fields, where no automaton can hold them.
+    pub formulas: Vec<String>,
 }
 
 /// A budget for a share of the time that is left.
@@ -103,6 +109,7 @@ impl Prover {
         let key = (Topic { measure, family: topic.family.clone() }, hints.numeration.clone());
         if let Some((error, spent)) = self.failures.get(&key)
             && hints.guesses.is_empty()
+            && hints.formulas.is_empty()
             && spent.is_none_or(|spent| budget.time_left().is_some_and(|time| time < spent * RETRY_FACTOR))
         {
             return Err(Error::unknown(error.message()));
@@ -120,14 +127,17 @@ impl Prover {
     }
 
     fn search(&mut self, topic: &Topic, hints: &Hints, budget: &Budget) -> Result<()> {
-        if topic.family.width(&self.rules).saturating_mul(topic.family.parts) > MOST_NUMBERS
-            && hints.guesses.is_empty()
-        {
-            return Err(Error::unknown(format!(
-                "patterns are looked for in positions of up to {MOST_NUMBERS} numbers"
-            )));
+        let is_wide = topic.family.width(&self.rules).saturating_mul(topic.family.parts) > MOST_NUMBERS;
+        if is_wide && hints.guesses.is_empty() {
+            let guesses = vec![self.as_nim(topic, budget)?];
+            return self.search(topic, &Hints { guesses, ..Hints::default() }, budget);
         }
-        let is_single = topic.family == Family::default();
+        for text in &hints.formulas {
+            if self.try_formula(topic, text, &share(budget, 0.5))? {
+                return Ok(());
+            }
+        }
+        let is_single = topic.family == Family::default() && topic.measure != Measure::Depth;
         let is_vast = is_single
             && self
                 .theory
@@ -136,15 +146,28 @@ impl Prover {
         if is_single && !is_vast && self.find_period(topic.measure, budget)? {
             return Ok(());
         }
-        let model = self.theory.model(&topic.family, budget);
+        let model = match self.rules.moves.len() + self.rules.endings.len() {
+            ..=MOST_LINES => self.theory.model(&topic.family, budget),
+            _ => Err(Error::unknown(format!("patterns are looked for in rules of up to {MOST_LINES} lines"))),
+        };
+        let model =
+            reached(model.and_then(|model| self.rule_out_errors(&model, budget).map(|()| model)), budget)?;
         if let Ok(model) = &model {
-            self.rule_out_errors(model, budget)?;
+            if self.solve_as_takes(topic, model, budget)? {
+                return Ok(());
+            }
             let is_one_field =
                 is_single && matches!(&self.rules.fields[..], [field] if field.kind == FieldKind::Natural);
             if is_one_field
+                && model.is_linear()
                 && scale(model) > TABLE_REACH.into()
                 && let Some(ranking) = self.ranking(&topic.family, budget)?
             {
+                for text in remainders::by_constants(topic, model) {
+                    if self.try_formula(topic, &text, &share(budget, 0.2))? {
+                        return Ok(());
+                    }
+                }
                 let solved = self.solve_in_phases(
                     topic,
                     model,
@@ -160,7 +183,7 @@ impl Prover {
             return Ok(());
         }
         // An automaton with a ranking explains more than a table does, so it has the first try.
-        let is_finite = self.is_finite(&topic.family, budget)?;
+        let is_finite = topic.measure != Measure::Depth && self.is_finite(&topic.family, budget)?;
         let attempt =
             if is_finite { share(budget, 0.3).with_time(BEFORE_EXHAUSTION) } else { budget.child() };
         match model.and_then(|model| self.guess(topic, &model, hints, &attempt)) {
@@ -173,9 +196,35 @@ impl Prover {
         }
     }
 
+    /// Adds a formula for a period of a heap game that has too many residues for a claim, if one is found.
+    pub(crate) fn restate_period(
+        &mut self,
+        stated: impl Fn(&mut Self, &Topic) -> Hints,
+        budget: &Budget,
+    ) -> Result<()> {
+        for topic in [Measure::Outcome, Measure::Grundy].map(Topic::from) {
+            let period = self.theory.solution(&topic).and_then(|solution| solution.period(topic.measure));
+            if period.is_none_or(|period| period.preperiod + period.period < LONG_PERIOD) {
+                continue;
+            }
+            for text in stated(self, &topic).formulas {
+                if self.try_formula(&topic, &text, &share(budget, 0.5))? {
+                    return Ok(());
+                }
+            }
+            let model = self.theory.model(&topic.family, budget)?;
+            if let Some(ranking) = self.ranking(&topic.family, budget)? {
+                self.solve_in_phases(&topic, &model, &ranking, &share(budget, 0.5))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Whether few enough positions have moves for the checker to solve them all.
     fn is_finite(&mut self, family: &Family, budget: &Budget) -> Result<bool> {
-        if self.rules.condition.is_none() && self.rules.endings.is_empty() {
+        if self.rules.condition.is_none() && self.rules.endings.is_empty()
+            || self.rules.endings.len() > MOST_LINES
+        {
             return Ok(false);
         }
         Ok(reached(self.theory.unfinished(family, budget), budget)?.is_ok())

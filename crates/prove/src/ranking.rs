@@ -3,24 +3,32 @@
 //! A ranking is built greedily. Its next expression must not rise on any move that the earlier ones leave level,
 //! and must fall on some. Each move that rules one candidate out is kept, and rules out most others for free.
 
+use std::time::Duration;
+
 use bouton_automata::{Compare, Formula, Linear, Var};
 use bouton_budget::Budget;
-use bouton_check::Termination;
-use bouton_logic::{Family, Model, Valuation, at};
-use bouton_rules::{FieldKind, Result};
+use bouton_logic::{Family, Model, at};
+use bouton_rules::{Evaluator, FieldKind, Result, State};
 use dashu_int::ops::UnsignedAbs;
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use crate::Prover;
 
 /// The most weighted sums of one kind that are tried.
 const MOST_SUMS: usize = 3000;
+/// The most numbers whose largest, least or sizes are tried. Each doubles the cases.
+const MOST_COMPARED: usize = 4;
+/// With more numbers than this, building a ranking is slow.
+const MOST_SEARCHED: i32 = 5;
+/// How long play is followed in search of a loop.
+const LOOP_TIME: Duration = Duration::from_millis(10);
 /// The most expressions in a ranking.
 const MOST_RANKS: usize = 16;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Candidate {
+pub(crate) enum Candidate {
     Sum(Vec<i32>),
     Largest,
     Smallest,
@@ -29,7 +37,7 @@ enum Candidate {
 
 impl Candidate {
     /// The simplest first.
-    fn all(width: usize) -> Vec<Self> {
+    pub fn all(width: usize) -> Vec<Self> {
         let sums = |weights: &[i32]| {
             let all =
                 itertools::repeat_n(weights.iter().copied(), width).multi_cartesian_product().take(MOST_SUMS);
@@ -40,6 +48,7 @@ impl Candidate {
         let first = [Self::Sum(vec![1; width])].into_iter().chain(sums(&[0, 1]));
         let extremes =
             [Self::Largest, Self::Smallest].into_iter().filter(|_| width > 1).chain([Self::Magnitude]);
+        let extremes = extremes.filter(|_| width <= MOST_COMPARED);
         first
             .chain(extremes)
             .chain(sums(&[0, 1, -1]))
@@ -48,7 +57,7 @@ impl Candidate {
             .collect()
     }
 
-    fn value(&self, fields: &[IBig]) -> IBig {
+    pub fn value(&self, fields: &[IBig]) -> IBig {
         match self {
             Self::Sum(weights) => weights.iter().zip(fields).map(|(weight, field)| field * weight).sum(),
             Self::Largest => fields.iter().max().cloned().unwrap_or_default(),
@@ -57,7 +66,7 @@ impl Candidate {
         }
     }
 
-    fn text(&self, names: &[String], constant: &UBig) -> String {
+    pub fn text(&self, names: &[String], constant: &UBig) -> String {
         let terms: Vec<(i32, String)> = match self {
             Self::Sum(weights) => weights.iter().copied().zip(names.iter().cloned()).collect(),
             Self::Largest => vec![(1, format!("max({})", names.join(", ")))],
@@ -86,9 +95,15 @@ fn largest_constant(formula: &Formula) -> UBig {
 
 /// The largest constant that the rules compare with.
 pub(crate) fn scale(model: &Model) -> UBig {
-    let guards =
-        model.steps.iter().map(|step| &step.guard).chain(model.endings.iter().map(|ending| &ending.guard));
-    guards.chain([&model.position]).map(largest_constant).max().unwrap_or_default()
+    largest_constant(&model.conditions())
+}
+
+/// The numbers in a position of one part.
+pub(crate) fn numbers_in(state: &State) -> Vec<IBig> {
+    let fields = state.position.fields().iter();
+    let items =
+        fields.flat_map(|field| field.items().map_or(std::slice::from_ref(field), |items| &items[..]));
+    items.filter_map(|item| item.int().ok().map(|number| number.to_big())).collect()
 }
 
 /// The ranking that is the sum of all the numbers in a part.
@@ -101,14 +116,42 @@ impl Prover {
     pub(crate) fn ranking(&mut self, family: &Family, budget: &Budget) -> Result<Option<Vec<String>>> {
         if !self.rankings.contains_key(&family.lengths) {
             let model = self.theory.model(&Family { parts: 1, lengths: family.lengths.clone() }, budget)?;
-            let obligations = model.termination(&model.ranking(&self.rules, &total(&model), budget)?)?;
-            let ranking = match self.theory.flaw(&model, obligations, budget)? {
-                None => Some(total(&model)),
-                Some(_) => self.build_ranking(&model, budget)?,
-            };
+            // In a row of many numbers, moves that keep the sum mostly carry something towards one end.
+            let width = model.names.len() as i32;
+            let slopes = [(1..=width).collect_vec(), (1..=width).rev().collect()]
+                .into_iter()
+                .filter(|_| width > MOST_SEARCHED);
+            let slopes = slopes.map(|weights| vec![Candidate::Sum(weights).text(&model.names, &UBig::ZERO)]);
+            let mut ranking = None;
+            for likely in [total(&model)].into_iter().chain(slopes) {
+                if ranking.is_none() {
+                    let obligations = model.termination(&model.ranking(&self.rules, &likely, budget)?)?;
+                    ranking = self.theory.flaw(&model, obligations, budget)?.is_none().then_some(likely);
+                }
+            }
+            if ranking.is_none() && !self.plainly_loops(&model, budget) {
+                ranking = self.build_ranking(&model, budget)?;
+            }
             self.rankings.insert(family.lengths.clone(), ranking);
         }
         Ok(self.rankings[&family.lengths].clone())
+    }
+
+    /// Whether play from a small position soon comes back to where it has been.
+    fn plainly_loops(&self, model: &Model, budget: &Budget) -> bool {
+        let (budget, mut finished) = (budget.child().with_time(LOOP_TIME), FxHashSet::default());
+        let mut evaluator = Evaluator::new(&self.rules, &budget);
+        let start = model.family.state(&self.rules, &vec![UBig::ONE; model.vars().len()]);
+        let Ok(Some(position)) = evaluator.position(start.position.clone()) else { return false };
+        let mut path = vec![(State { position, ..start }, None)];
+        while let Some((state, options)) = path.last_mut().filter(|_| budget.check().is_ok()) {
+            match options.get_or_insert_with(|| evaluator.moves(state).unwrap_or_default()).pop() {
+                None => finished.extend(path.pop().map(|(state, _)| state)),
+                Some(choice) if path.iter().any(|(state, _)| *state == choice.to) => return true,
+                Some(choice) => path.extend((!finished.contains(&choice.to)).then_some((choice.to, None))),
+            }
+        }
+        false
     }
 
     fn build_ranking(&mut self, model: &Model, budget: &Budget) -> Result<Option<Vec<String>>> {
@@ -122,18 +165,12 @@ impl Prover {
             .steps
             .iter()
             .flat_map(|step| step.item.to.parts.iter().map(|part| step.some(leaves(&part.tracks))));
-        let moves = model.position.clone() & Formula::any(moves);
+        let moves = self.theory.decider().widened(&(model.position.clone() & Formula::any(moves)), budget)?;
         let largest = largest_constant(&moves);
         let constants = [UBig::ZERO, &largest + 1u8, (largest + 1u8) * 64u8];
         let is_signed =
             rules.fields.iter().any(|field| matches!(field.kind, FieldKind::Int | FieldKind::IntList));
-        let numbers = |tracks: &[UBig]| {
-            let state = model.family.state(&rules, tracks);
-            let fields = state.position.fields().iter();
-            let items = fields
-                .flat_map(|field| field.items().map_or(std::slice::from_ref(field), |items| &items[..]));
-            items.filter_map(|item| item.int().ok().map(|number| number.to_big())).collect_vec()
-        };
+        let numbers = |tracks: &[UBig]| numbers_in(&model.family.state(&rules, tracks));
         let sample =
             |tracks: Vec<UBig>| (numbers(&tracks[..width]), numbers(&tracks[tracks.len() - width..]));
         let compare = |texts: &[String]| {
@@ -178,51 +215,5 @@ impl Prover {
             break;
         }
         Ok(None)
-    }
-
-    /// Where play can loop: a ranking that the winner can lower in every round, if the outcomes are as guessed.
-    pub(crate) fn winners_ranking(
-        &mut self,
-        model: &Model,
-        valuation: &Valuation,
-        budget: &Budget,
-    ) -> Result<Option<Termination>> {
-        let largest = scale(model);
-        let texts = Candidate::all(model.names.len()).into_iter().take(200).map(|candidate| {
-            let goes_negative =
-                matches!(&candidate, Candidate::Sum(weights) if weights.iter().all(|weight| *weight <= 0));
-            candidate.text(&model.names, &if goes_negative { &largest * 8u8 } else { UBig::ZERO })
-        });
-        let texts = texts.collect_vec();
-        let serves = |this: &mut Self, text: String, within: &Formula| {
-            let mut obligations = model.progress(valuation, &model.ranking(&this.rules, &[text], budget)?)?;
-            obligations
-                .iter_mut()
-                .for_each(|obligation| obligation.failure = within.clone() & obligation.failure.clone());
-            Result::<_>::Ok(this.theory.flaw(model, obligations, budget)?.is_none())
-        };
-        let first_within = |this: &mut Self, within: &Formula| {
-            for text in &texts {
-                if serves(this, text.clone(), within)? {
-                    return Result::<_>::Ok(Some(text.clone()));
-                }
-            }
-            Ok(None)
-        };
-        // A field of two values often says whose turn it is, and then each side has a ranking of its own.
-        for (var, name) in Var::first(model.names.len()).into_iter().zip(&model.names) {
-            if !self.theory.decider().is_satisfiable(&(model.position.clone() & var.above(1)), budget)?
-                && let Some(first) = first_within(self, &var.equals(0))?
-                && let Some(second) = first_within(self, &var.equals(1))?
-            {
-                let text = if first == second {
-                    first
-                } else {
-                    format!("if {name} == 0 then {first} else {second}")
-                };
-                return Ok(Some(Termination::EveryRound(vec![text])));
-            }
-        }
-        Ok(first_within(self, &Formula::TRUE)?.map(|text| Termination::EveryRound(vec![text])))
     }
 }

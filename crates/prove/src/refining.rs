@@ -44,7 +44,7 @@ impl Prover {
         budget: &Budget,
     ) -> Result<bool> {
         let is_two_valued = race.topic.measure == Measure::Outcome && fit.candidate.draws.is_none();
-        if !is_two_valued || race.ranking.is_none() {
+        if !is_two_valued || race.ranking.is_none() || !race.model.is_linear() {
             return Ok(false);
         }
         self.theory.decider().most_nodes = Some(MOST_NODES);
@@ -116,8 +116,12 @@ impl Prover {
             let fails = Formula::any(
                 obligations.iter().map(|obligation| region.clone() & obligation.failure.clone()),
             );
-            least = compiler.least_by(&fails, &vars, std::slice::from_ref(&sum)).map_err(undecided)?;
-            if least.is_some() {
+            let (fails, size) =
+                (compiler.compile(&fails, &vars).map_err(undecided)?.of(&vars), Var(vars.len() as u32));
+            let reached = Formula::exists(vars.clone(), fails.clone() & (&sum).at_most(size));
+            if let Some(size) = compiler.least(&reached, &[size]).map_err(undecided)? {
+                least =
+                    compiler.least(&(fails & (&sum).at_most(size[0].clone())), &vars).map_err(undecided)?;
                 break;
             }
         }

@@ -4,7 +4,7 @@ use bouton_automata::{Compare, Formula, Linear, Var};
 use bouton_budget::Budget;
 use bouton_learn::Graph;
 use bouton_logic::{Family, Measure, Model, Topic, at, folded, undecided, unfolded};
-use bouton_rules::{Evaluator, FieldKind, Int, Outcome, Result};
+use bouton_rules::{Error, Evaluator, FieldKind, Int, Outcome, Result};
 use bouton_solve::{Effort, Region};
 use dashu_int::UBig;
 use itertools::Itertools;
@@ -31,6 +31,7 @@ pub(crate) fn solver_measure(measure: Measure) -> bouton_solve::Measure {
         Measure::Outcome => bouton_solve::Measure::Outcome,
         Measure::Grundy => bouton_solve::Measure::Grundy,
         Measure::Score => bouton_solve::Measure::Score,
+        Measure::Depth => bouton_solve::Measure::Depth,
     }
 }
 
@@ -40,7 +41,7 @@ pub(crate) fn code(measure: Measure, value: &Int) -> Option<u64> {
         (Measure::Outcome, Outcome::Loses) => Some(0),
         (Measure::Outcome, Outcome::Draws) => Some(DRAWN),
         (Measure::Outcome, Outcome::Wins) => None,
-        (Measure::Grundy, _) => value.to_u64(),
+        (Measure::Grundy | Measure::Depth, _) => value.to_u64(),
         (Measure::Score, _) => folded(value).try_into().ok(),
     }
 }
@@ -51,13 +52,30 @@ pub(crate) fn decoded(measure: Measure, code: u64) -> Int {
         (Measure::Outcome, 0) => Outcome::Loses.lead(),
         (Measure::Outcome, DRAWN) => Outcome::Draws.lead(),
         (Measure::Outcome, _) => Outcome::Wins.lead(),
-        (Measure::Grundy, _) => code.into(),
+        (Measure::Grundy | Measure::Depth, _) => code.into(),
         (Measure::Score, _) => unfolded(&code.into()),
     }
 }
 
 impl Prover {
     pub(crate) fn table(&mut self, topic: &Topic, side: u64, budget: &Budget) -> Result<Table> {
+        if topic.measure != Measure::Depth {
+            return self.plain_table(topic, side, budget);
+        }
+        let unwon =
+            self.plain_table(&Topic { measure: Measure::Outcome, ..topic.clone() }, side, budget)?.rows;
+        if unwon.iter().any(|row| row.last() == Some(&DRAWN)) {
+            return Err(Error::unknown("a drawn position has no depth"));
+        }
+        // Both tables are in one order.
+        let (mut table, mut lost) = (self.plain_table(topic, side, budget)?, unwon.iter().peekable());
+        for (depth, tracks) in table.rows.iter_mut().filter_map(|row| row.split_last_mut()) {
+            *depth = 2 * *depth + u64::from(lost.next_if(|row| row.starts_with(tracks)).is_none());
+        }
+        Ok(table)
+    }
+
+    fn plain_table(&mut self, topic: &Topic, side: u64, budget: &Budget) -> Result<Table> {
         let (rules, measure) = (self.rules.clone(), topic.measure);
         let (numbers, turns) =
             (topic.family.width(&rules) * topic.family.parts, rules.sides.len().max(1) as u64);
@@ -106,7 +124,7 @@ impl Prover {
     }
 
     /// `None` if the tracks are not a position, as the evaluator writes it.
-    fn value_at(&mut self, topic: &Topic, tracks: &[u64], budget: &Budget) -> Result<Option<Int>> {
+    pub(crate) fn value_at(&mut self, topic: &Topic, tracks: &[u64], budget: &Budget) -> Result<Option<Int>> {
         let (rules, part) = (&self.rules, Family { parts: 1, ..topic.family.clone() });
         let tracks = tracks.iter().map(|track| UBig::from(*track)).collect_vec();
         for own in tracks.chunks(part.width(rules)).take(topic.family.parts) {
@@ -139,6 +157,7 @@ impl Prover {
             rules.fields.iter().all(|field| !matches!(field.kind, FieldKind::Int | FieldKind::IntList));
         if topic.measure != Measure::Outcome
             || !is_plain
+            || !model.is_linear()
             || !is_natural
             || self.ranking(&topic.family, budget)? != Some(total(model))
         {

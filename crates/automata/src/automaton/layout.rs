@@ -50,6 +50,7 @@ impl Automaton {
     /// Refuses a layout that accepts a string that is not canonical, or heeds leading zeros.
     /// The work is about proportional to its size.
     pub fn from_layout(layout: &Layout, budget: &Budget) -> Result<Self> {
+        budget.claim(layout.next.len().saturating_mul(8))?;
         let diagram = layout.diagram()?.minimise(None, budget)?;
         if (0..diagram.tracks).fold(diagram.root, |node, _| diagram.follow(node, 0)) != diagram.root {
             return malformed("does not ignore leading zeros");
@@ -85,7 +86,7 @@ impl Layout {
             return Ok(Diagram::constant(self.tracks, radix, DEAD));
         }
         let successors = |node: usize| &self.next[(node - 1) * radix..][..radix];
-        let mut levels = vec![None; count + 1];
+        let mut levels: Vec<Option<u8>> = vec![None; count + 1];
         let mut open = vec![(1, 0)];
         while let Some((node, level)) = open.pop() {
             match levels[node].replace(level) {
@@ -93,7 +94,7 @@ impl Layout {
                     successors(node)
                         .iter()
                         .filter(|&&next| next > 0)
-                        .map(|&next| (next as usize, (level + 1) % self.tracks)),
+                        .map(|&next| (next as usize, (level + 1) % self.tracks as u8)),
                 ),
                 Some(other) if other != level => return malformed("reads two tracks at one node"),
                 Some(_) => {}
@@ -108,7 +109,7 @@ impl Layout {
             match levels[node] {
                 None => return malformed("has a node that cannot be reached"),
                 Some(1..) if accepting[node] => return malformed("accepts in the middle of a letter"),
-                Some(level) => diagram.push(level, Ending::from(accepting[node]), renumbered),
+                Some(level) => diagram.push(level.into(), Ending::from(accepting[node]), renumbered),
             };
         }
         Ok(diagram)

@@ -131,9 +131,7 @@ impl Compiler {
         let zeros = u32::try_from(zeros).map_err(|_| Error::TooLarge("the modulus"))?;
         let round = Relation::new(self.diagram(Atom::TrailingZeros(zeros))?, vec![Var(0)]);
         let round = self.automaton(round, &[Var(0)])?;
-        let half = IBig::from(&power / 2u8);
-        let nearest = |number: &IBig| (number + &half).rem_euclid(power.as_ibig()).as_ibig() - &half;
-        let balanced = term.map(nearest, nearest(term.constant()));
+        let balanced = term.balanced(&power);
         Ok(Some(Formula::multiple(term, rest) & (round.of([&balanced]) | round.of([-&balanced]))))
     }
 

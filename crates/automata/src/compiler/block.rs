@@ -89,7 +89,7 @@ impl Block {
             }
             Formula::NonPositive(term) => {
                 let opposite = (&**term).at_least(0);
-                match self.conjuncts.iter().position(|conjunct| *conjunct == opposite) {
+                match self.conjuncts.iter().take(MAX_PRUNED).position(|conjunct| *conjunct == opposite) {
                     Some(at) => self.conjuncts[at] = (&**term).equals(0),
                     None => self.keep(formula),
                 }

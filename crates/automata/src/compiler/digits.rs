@@ -62,6 +62,7 @@ impl Digits<'_> {
             Predicate::Accepts(ref automaton) => {
                 Err(self.numeration.cannot_express(format!("an automaton in {}", automaton.numeration())))
             }
+            Predicate::Result(_) => Err(self.numeration.cannot_express("a product of unknown numbers")),
             Predicate::Sequence(ref sequence) => sequence.diagram(self.numeration, self.effort),
             Predicate::LowestPower(base) | Predicate::Digit(base)
                 if self.numeration.as_base() != Some(base) =>

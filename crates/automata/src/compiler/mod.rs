@@ -12,7 +12,7 @@ mod surd;
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use dashu_int::{IBig, UBig};
+use dashu_int::UBig;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -20,21 +20,12 @@ use self::atoms::Atom;
 use self::block::has_compound_argument;
 use self::relation::Relation;
 use crate::diagram::{Diagram, Effort, Goal};
-use crate::{Automaton, Compare, Error, Formula, Linear, Numeration, Result, Var};
+use crate::{Automaton, Error, Formula, Numeration, Result, Var};
 
 /// What has been compiled is forgotten when it holds more nodes than this.
 const MAX_CACHED_NODES: usize = 1 << 22;
 const MAX_PARTS: usize = 1 << 19;
 const MAX_DEPTH: usize = 400;
-
-/// The least or the greatest value of a term.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Extreme {
-    /// The formula has no solution.
-    Empty,
-    Unbounded,
-    At(IBig),
-}
 
 /// Compiles formulas in one numeration, and remembers their parts.
 pub struct Compiler {
@@ -115,50 +106,6 @@ impl Compiler {
     /// The solution whose largest value is least. Ties go to the first in lexicographic order.
     pub fn least(&mut self, formula: &Formula, vars: &[Var]) -> Result<Option<Vec<UBig>>> {
         self.compile(formula, vars)?.least(&self.budget)
-    }
-
-    /// Like [`Self::least`], among the solutions that are least by each of the `measures` in turn.
-    /// A measure that has no least value is passed over.
-    pub fn least_by(
-        &mut self,
-        formula: &Formula,
-        vars: &[Var],
-        measures: &[Linear],
-    ) -> Result<Option<Vec<UBig>>> {
-        let mut solutions = self.compile(formula, vars)?.of(vars);
-        for measure in measures {
-            if let Extreme::At(least) = self.minimum(&solutions, measure)? {
-                solutions = solutions & measure.at_most(least);
-            }
-        }
-        self.least(&solutions, vars)
-    }
-
-    /// The least value of `term` over the solutions.
-    pub fn minimum(&mut self, formula: &Formula, term: &Linear) -> Result<Extreme> {
-        check_size(formula)?;
-        let vars = formula.free_vars().into_iter().chain(term.vars()).collect_vec();
-        let size = vars.iter().map(|var| Var(var.0 + 1)).max().unwrap_or(Var(0));
-        let reached =
-            |bound: Linear| Formula::exists(vars.iter().copied(), formula.clone() & term.at_most(bound));
-        if let Some(least) = self.least(&reached(size.into()), &[size])?
-            && !least[0].is_zero()
-        {
-            return Ok(Extreme::At(least[0].clone().into()));
-        }
-        Ok(match self.least(&!reached(-size), &[size])? {
-            None => Extreme::Unbounded,
-            Some(beyond) if beyond[0].is_zero() => Extreme::Empty,
-            Some(beyond) => Extreme::At(IBig::ONE - &beyond[0]),
-        })
-    }
-
-    /// The greatest value of `term` over the solutions.
-    pub fn maximum(&mut self, formula: &Formula, term: &Linear) -> Result<Extreme> {
-        Ok(match self.minimum(formula, &-term)? {
-            Extreme::At(least) => Extreme::At(-least),
-            other => other,
-        })
     }
 
     /// A relation that is not lazy.

@@ -161,7 +161,7 @@ impl Diagram {
     /// With `visible` tracks, the digits of the others are chosen and not read: a node becomes [`FULL`] if
     /// some way of choosing them, as the visible ones come, always accepts. With `None`, no node does.
     pub fn minimise(&self, visible: Option<usize>, budget: &Budget) -> Result<Self> {
-        budget.claim(self.next.len().saturating_mul(8).saturating_add(self.len().saturating_mul(32)))?;
+        budget.claim(self.next.len().saturating_mul(8).saturating_add(self.len().saturating_mul(48)))?;
         let meter = &mut budget.meter();
 
         let predecessors = Predecessors::of(self, meter)?;

@@ -1,8 +1,6 @@
 //! What random formulas seldom meet: forged layouts, foreign numerations, many tracks and tight inequalities.
 
-use bouton_automata::{
-    Automaton, Compare, Extreme, Formula, Layout, Linear, Numeration, Predicate, Sequence, Var,
-};
+use bouton_automata::{Automaton, Compare, Formula, Layout, Linear, Numeration, Predicate, Sequence, Var};
 use bouton_budget::Budget;
 use fastrand::Rng;
 
@@ -95,13 +93,6 @@ fn lowest_terms_and_quantifiers_keep_the_meaning() {
             compiler.compile(&plainly, &[x, y]).unwrap()
         );
     }
-}
-
-#[test]
-fn the_least_value_of_a_term_does_not_depend_on_which_variables_it_has() {
-    let (y, z) = (Var(1), Var(2));
-    let least = compiler(&Numeration::binary()).minimum(&(y.above(4) & z.above(y)), &(y + z));
-    assert_eq!(least, Ok(Extreme::At(11.into())));
 }
 
 /// A state of the canonical automaton and the number of a track are each kept in a few bits.

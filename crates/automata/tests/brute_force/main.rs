@@ -1,6 +1,7 @@
 //! Every operation, in every kind of numeration, against plain evaluation.
 
 mod atoms;
+mod bounds;
 mod edges;
 mod formulas;
 mod layouts;

@@ -76,6 +76,7 @@ fn satisfies(predicate: &Predicate, arguments: &[i128]) -> bool {
             satisfies(&Predicate::Power(base), &arguments[1..])
                 && x / arguments[1] % i128::from(base) == arguments[2]
         }
+        Predicate::Result(operation) => crate::bounds::result(operation, x, arguments[1]) == arguments[2],
         Predicate::Xor => x ^ arguments[1] == arguments[2],
         Predicate::BitAnd => x & arguments[1] == arguments[2],
         Predicate::BitOr => x | arguments[1] == arguments[2],

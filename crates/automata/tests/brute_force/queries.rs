@@ -1,4 +1,4 @@
-use bouton_automata::{Automaton, Compare, Extreme, Formula, Linear, Numeration, Predicate, Tally, Var};
+use bouton_automata::{Automaton, Compare, Formula, Linear, Numeration, Predicate, Tally, Var};
 use bouton_budget::Budget;
 use bouton_inventions::seeded;
 use dashu_int::{IBig, UBig};
@@ -40,16 +40,6 @@ fn finite_sets_are_listed_counted_and_searched() {
         let within =
             ranges.iter().map(|range| UBig::from(*range.start() as u8)..=UBig::from(*range.end() as u8));
         assert_eq!(set.tally(&term, Some(&within.collect_vec()), &budget).unwrap(), tally(&term, inside));
-
-        let (mut compiler, formula) = (compiler(numeration), set.of(&vars));
-        let Tally { min, max, .. } = whole.unwrap();
-        assert_eq!(compiler.minimum(&formula, &term).unwrap(), min.map_or(Extreme::Empty, Extreme::At));
-        assert_eq!(compiler.maximum(&formula, &term).unwrap(), max.map_or(Extreme::Empty, Extreme::At));
-        let best = points.iter().min_by_key(|point| (point[1], plain::value(&term, point)));
-        assert_eq!(
-            compiler.least_by(&formula, &vars, &[vars[1].into(), term]).unwrap(),
-            best.map(|point| big(point))
-        );
     }
 }
 
@@ -67,9 +57,9 @@ fn infinite_sets_are_listed_in_order() {
                 .map(|point| big(point))
                 .collect_vec();
             assert_eq!(set.members(first.len(), &budget).unwrap(), first, "{numeration} {formula:?}");
-            let bounded = vars
-                .iter()
-                .all(|var| compiler.maximum(&set.of(&vars), &var.into()).unwrap() != Extreme::Unbounded);
+            let beyond = Formula::all(vars.iter().map(|var| var.at_most(Var(3))));
+            let has_bound = Formula::forall(vars.clone(), set.of(&vars).implies(beyond));
+            let bounded = compiler.is_satisfiable(&has_bound).unwrap();
             assert_eq!(set.is_finite(), bounded);
             assert_eq!(set.tally(&Linear::default(), None, &budget).unwrap().is_some(), bounded);
         }

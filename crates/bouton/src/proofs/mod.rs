@@ -21,6 +21,10 @@ use crate::planner::Planner;
 
 /// How long a proof is looked for under a budget without a time limit.
 pub const DEFAULT_TIME: Duration = Duration::from_secs(10);
+/// How long a certificate is checked under a budget without a time limit.
+pub const CHECK_TIME: Duration = Duration::from_secs(60);
+/// The memory that it takes to read a certificate, for each byte of its text.
+const MEMORY_PER_BYTE: usize = 8;
 /// The share of the time that is kept for saying what was seen, where no solution is found.
 const OBSERVATION_SHARE: f32 = 0.05;
 
@@ -122,6 +126,7 @@ impl Game {
             bouton_logic::Measure::Outcome => "(wins(), loses())",
             bouton_logic::Measure::Grundy => "grundy()",
             bouton_logic::Measure::Score => "score()",
+            bouton_logic::Measure::Depth => "depth()",
         };
         let judged = self.eval(expression, budget).and_then(|value| {
             let claim = match &*value.to_string() {
@@ -150,6 +155,10 @@ impl Game {
 
 /// Checks the text of a certificate without searching. It fails only if the text is not a certificate at all.
 pub fn check(text: &str, budget: &Budget) -> Result<Proof> {
+    let budget = &budget.child().with_time(budget.time_left().unwrap_or(CHECK_TIME));
+    if let Err(stop) = budget.claim(text.len().saturating_mul(MEMORY_PER_BYTE)) {
+        return Ok(Proof::unknown(&stop.into(), &Rules::none()));
+    }
     let certificate = Certificate::from_json(text)?;
     let (checked, none) = (bouton_check::check(&certificate, budget), Rules::none());
     let rules = certificate.game(budget);

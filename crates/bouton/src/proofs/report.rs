@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use bouton_automata::Automaton;
-use bouton_check::{Certificate, Evidence, Lemma, Proved, Refuted, Termination};
+use bouton_check::{Certificate, Lemma, Proved, Refuted, Termination};
 use bouton_explain::Reading;
 use bouton_logic::{Measure, Topic};
 use bouton_prove::Observation;
@@ -123,8 +123,7 @@ impl Proof {
 }
 
 fn sentence(lemma: &Lemma) -> String {
-    let (Evidence::Automaton { termination, .. } | Evidence::Cycle { termination, .. }) = &lemma.evidence
-    else {
+    let Some(termination) = lemma.evidence.termination() else {
         return format!("Checked {}.", bouton_prove::method(lemma));
     };
     let ranking = match termination.ranking() {

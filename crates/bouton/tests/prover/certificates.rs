@@ -29,8 +29,23 @@ fn is_accepted(certificate: &Value) -> bool {
 
 #[test]
 fn saved_certificates_hold() {
-    let names =
-        ["automaton", "grundy", "loops", "cycle", "period", "exhaustion", "total", "start", "refutation"];
+    let names = [
+        "automaton",
+        "grundy",
+        "loops",
+        "cycle",
+        "period",
+        "exhaustion",
+        "total",
+        "start",
+        "refutation",
+        "formula",
+        "dynamic",
+        "maximum",
+        "depth",
+        "primes",
+        "sides",
+    ];
     for name in names {
         for certificate in [saved(name), unsealed(name)] {
             let proof = check(&certificate.to_string(), &ample()).unwrap();
@@ -51,6 +66,8 @@ fn the_digest_catches_a_change_that_keeps_the_theorem() {
 #[test]
 fn changed_certificates_are_rejected() {
     let ranking = "/lemmas/0/evidence/automaton/termination";
+    let dynamic = "position n, limit\nmove for k in 1..min(n, limit) -> (n - k, 3 * k)";
+    let three = "position n\nmove for k in 1..3 -> n - k";
     let changes = [
         ("automaton", "/misere", json!(true)),
         ("automaton", "/rules", json!("position a, b\nmove for k in 1..a -> (a - k, b)")),
@@ -76,6 +93,45 @@ fn changed_certificates_are_rejected() {
         ("period", "/lemmas/0/measure", json!("grundy")),
         ("cycle", "/lemmas/0/evidence/cycle/values/preperiod", json!(1000)),
         ("cycle", "/lemmas/0/evidence/cycle/values/values", json!([0, 1])),
+        ("formula", "/lemmas/0/evidence/formula/values", json!("n % (m + 2) == 0")),
+        ("formula", "/lemmas/0/evidence/formula/values", json!("n % (m + 1) == 0 and n != 10^12")),
+        ("formula", "/lemmas/0/evidence/formula/values", json!("n % (m + 1) == 0 and [true][n // 10^4]")),
+        ("formula", "/lemmas/0/evidence/formula/values", json!("loses(n, m)")),
+        ("formula", "/lemmas/0/evidence/formula/termination", json!({"every_move": ["m"]})),
+        ("formula", "/lemmas/0/measure", json!("grundy")),
+        ("formula", "/misere", json!(true)),
+        ("dynamic", "/lemmas/0/evidence/dynamic/factor", json!(4)),
+        ("dynamic", "/lemmas/0/evidence/dynamic/factor", json!(0)),
+        ("dynamic", "/lemmas/0/evidence/dynamic/offset", json!(1)),
+        ("dynamic", "/lemmas/0/evidence/dynamic/heap", json!(1)),
+        ("dynamic", "/lemmas/0/evidence/dynamic/heap", json!(2)),
+        ("dynamic", "/lemmas/0/evidence/dynamic/limit", json!("min(limit, 10^9)")),
+        ("dynamic", "/lemmas/0/evidence/dynamic/limit", json!("if n == 10^9 then -1 else limit")),
+        ("dynamic", "/lemmas/0/measure", json!("grundy")),
+        ("dynamic", "/misere", json!(true)),
+        ("dynamic", "/rules", json!(format!("{dynamic}\nreach n == 10^9 to win"))),
+        ("dynamic", "/rules", json!(format!("{dynamic}\nreach n == 10^9 and limit == 0 to lose"))),
+        ("dynamic", "/rules", json!(format!("{dynamic}\nmove if n == 10^9 -> (0, 0)"))),
+        ("dynamic", "/rules", json!(format!("{dynamic} again if k == 10^9"))),
+        ("maximum", "/lemmas/0/evidence/maximum/limit", json!("(n + 1) // 2")),
+        ("maximum", "/lemmas/0/evidence/maximum/limit", json!("min(n // 2, 10^9)")),
+        ("maximum", "/lemmas/0/evidence/maximum/heap", json!(1)),
+        ("maximum", "/lemmas/0/measure", json!("outcome")),
+        ("maximum", "/misere", json!(true)),
+        ("depth", "/lemmas/0/measure", json!("grundy")),
+        ("depth", "/lemmas/0/evidence", json!("exhaustion")),
+        ("depth", "/misere", json!(true)),
+        ("depth", "/statement", json!("depth(4 * n) == 2 * n + 1")),
+        ("depth", "/rules", json!(format!("{three}\nmove if n == 10^9 + 1 -> 0"))),
+        ("depth", "/rules", json!(format!("{three}\nmove if n == 10^9 -> 0"))),
+        ("depth", "/rules", json!(format!("{three}\nreach n == 10^9 to win"))),
+        (
+            "primes",
+            "/rules",
+            json!("position n\nmove for k in 1..n if k < 4 or k > 10^9 and is_square(k) -> n - k"),
+        ),
+        ("sides", ranking, json!({"every_round": ["if turn == left then w - x else y"]})),
+        ("sides", ranking, json!({"every_move": ["if turn == left then y else w - x"]})),
         ("total", "/totals", json!([])),
         ("total", "/statement", json!("n > 1 implies xor(k + 1 for k in 1..2^n - 1) == 0")),
         ("start", "/statement", json!("wins()")),
@@ -95,7 +151,7 @@ fn changed_certificates_are_rejected() {
 #[test]
 fn mutated_automata_are_rejected() {
     let mut rng = Rng::with_seed(3);
-    for name in ["automaton", "grundy"] {
+    for name in ["automaton", "grundy", "depth"] {
         let original = unsealed(name);
         let lemmas = |certificate: &Value| {
             check(&certificate.to_string(), &ample()).unwrap().certificate.unwrap().lemmas
@@ -119,5 +175,29 @@ fn text_that_is_no_certificate_is_bad_input() {
     let whole = saved("automaton").to_string();
     for text in ["", "[]", "{\"format\": 1}", &whole[..whole.len() / 2], &"[".repeat(100_000)] {
         assert!(check(text, &ample()).is_err_and(|error| error.is_input()));
+    }
+}
+
+#[test]
+fn a_certificate_too_large_for_the_memory_limit_is_not_read() {
+    let padded = format!("{}{}", saved("automaton"), " ".repeat(1 << 20));
+    assert_eq!(check(&padded, &ample().with_memory(1 << 20)).unwrap().status, Status::Unknown);
+}
+
+/// Each limit is that of its rules, so only the theorem's other conditions can tell.
+#[test]
+fn levine_s_theorem_needs_a_regular_limit() {
+    for (fields, limit, target, holds) in [
+        ("n", "n // 3", "n - k", true),
+        ("n", "n // 3 + (if n >= 3 * 10^6 then 1 else 0)", "n - k", false),
+        ("n", "n // 3 - (if n > 3 * 10^6 then 1 else 0)", "n - k", false),
+        ("n", "if n < 10^6 then n else n + 1", "n - k", false),
+        ("n, m", "min(n, m)", "(n - k, m)", true),
+        ("n, m", "min(n, m)", "(n - k, if k > 10^6 then 0 else m)", false),
+    ] {
+        let mut certificate = unsealed("maximum");
+        certificate["rules"] = format!("position {fields}\nmove for k in 1..({limit}) -> {target}").into();
+        certificate["lemmas"][0]["evidence"]["maximum"]["limit"] = limit.into();
+        assert_eq!(is_accepted(&certificate), holds, "{limit} {target}");
     }
 }

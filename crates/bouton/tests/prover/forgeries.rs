@@ -330,8 +330,9 @@ fn values_in_doubt_are_all_tried_and_in_order() {
         ("if a == 7 and b == 50 then not is_prime(b + 3) else a != 50 or b != 6", "7 50"),
         ("90 <= n <= 96 implies not is_prime(n)", "proved"),
         ("n >= 90 implies not is_prime(n)", "open"),
-        ("is_prime(n) or n >= 0", "open"),
-        ("n < 10^12 implies is_prime(n) or n != 10^11", "open"),
+        ("is_prime(n) or n >= 0", "proved"),
+        ("is_prime(n) or n <= 10^6 or not is_prime(n + 2)", "open"),
+        ("n < 10^12 implies is_prime(n) or n != 10^11", "100000000000"),
         ("90 <= n <= 96 and is_prime(n) implies n == 0", "bad input"),
         ("n == 90 implies is_prime(1 // (n - 90))", "bad input"),
     ] {

@@ -2,6 +2,7 @@
 
 use bouton::Value;
 use bouton::rules::Rules;
+use bouton_automata::{Formula, Precision, Var};
 use bouton_check::points;
 use bouton_inventions::seeded;
 use bouton_logic::{Decider, Known, Statement};
@@ -105,4 +106,53 @@ fn formulas_agree_with_the_evaluator() {
         }
     }
     assert!(compared > 80_000, "only {compared} values were compared");
+}
+
+/// Products are only bounded, so the bounds must hold whatever the plain evaluator says between them.
+#[test]
+fn bounds_hold_what_the_evaluator_says() {
+    let forms = [
+        "a * N <= N",
+        "N % (b + 1) == N",
+        "N // (a + 1) >= N",
+        "gcd(a, N) == N",
+        "isqrt(abs(N)) < N",
+        "is_prime(N)",
+        "is_square(N)",
+        "(N)^2 > N",
+        "a ** (b % 4) == N",
+        "is_power(N, b + 2)",
+        "N in divisors(a)",
+        "N in prime_factors(b)",
+        "count(divisors(a)) <= 2",
+        "any(d > N for d in divisors(N))",
+        "len(set(prime_factors(N))) == 1",
+    ];
+    let (mut rng, rules, budget, mut settled) = (seeded(2), Rules::none(), ample(), 0);
+    for form in forms.iter().cycle().take(4 * forms.len()) {
+        let text = format!("a + b >= 0 and {}", expanded(&mut rng, form, 0));
+        let claim = rules.claim(&text).unwrap();
+        let translation = Statement::with_products(&rules, &claim, Known::default(), true, &budget).unwrap();
+        let (fails, doubt) = (translation.result.fails, translation.doubt);
+        let mut decider = Decider::default();
+        decider.most_nodes = Some(20_000);
+        let mut bound = |formula: Formula| {
+            let wide = (formula | doubt.clone()).widened(Precision { modulus: 2, base: None }).ok()?;
+            decider.compile(&wide, &Var::first(2), &budget).ok()
+        };
+        let (Some(may_fail), Some(may_hold)) = (bound(fails.clone()), bound(!fails)) else { continue };
+        for point in points(2).take(400) {
+            let (tracks, values) = ([point[0].into(), point[1].into()], [point[0].into(), point[1].into()]);
+            let allowed = [may_fail.accepts(&tracks), may_hold.accepts(&tracks)];
+            if allowed != [true; 2] {
+                let holds = bouton::rules::Evaluator::new(&rules, &budget).evaluate(&claim.body, &values);
+                assert!(
+                    allowed != [false; 2] && holds.ok() == Some(Value::Bool(allowed[1])),
+                    "{text} at {point:?}"
+                );
+                settled += 1;
+            }
+        }
+    }
+    assert!(settled > 6_000, "only {settled} values were settled");
 }

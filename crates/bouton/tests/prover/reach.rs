@@ -5,6 +5,14 @@ use serde_json::Value;
 
 use crate::{PROBLEMS, ample, brief, game, proves, refutes, solved};
 
+#[track_caller]
+fn answers(rules: &str, question: &str, expected: &str) {
+    let mut game = game(rules);
+    // The planner waits only so long for a theorem.
+    game.prove_solution(false, &ample()).unwrap();
+    assert_eq!(game.eval(question, &ample()).unwrap().to_string(), expected, "{rules}");
+}
+
 #[test]
 fn the_problems_claims_are_decided() {
     for line in std::fs::read_to_string(format!("{PROBLEMS}/cases.jsonl")).unwrap().lines() {
@@ -84,4 +92,98 @@ fn other_kinds_of_claims() {
     proves("", "2 < n < 1000 and is_prime(n) implies n % 2 == 1");
     proves("", "n > 0 implies bit_and(n, -n) == 2^valuation(n, 2)");
     proves("", "(4^n - 1) % 3 == 0");
+}
+
+#[test]
+fn games_of_divisors_primes_and_products() {
+    proves("position n; move for k in 1..n if k == 1 or is_prime(k) -> n - k", "grundy(n) == n % 4");
+    proves(
+        "position n; move for k in 1..n if len(set(prime_factors(k))) <= 1 -> n - k",
+        "loses(n) iff n % 6 == 0",
+    );
+    proves(
+        "position n; move for p in 2..n if is_prime(p) for e in 0..n -> n - p**e; move -> n - 1",
+        "loses(n) iff n % 6 == 0",
+    );
+    proves("position n; move for k in 1..n if gcd(k, n) == 1 -> n - k", "loses(n) iff n % 2 == 0");
+    proves("position n; move for k in 1..isqrt(n) if k % 2 == 1 -> n - k * k", "loses(n) iff n % 2 == 0");
+    proves(
+        "position n where n > 0; move for d in 1..n - 1 if n % d == 0 -> n - d",
+        "grundy(n) == valuation(n, 2)",
+    );
+    proves("", "is_prime(n) and n > 3 implies n * n % 6 == 1");
+    let euclid = solved("euclid.game", false).prove_solution(false, &ample()).unwrap();
+    assert!(euclid.statement.is_some_and(|statement| statement.contains("phi")));
+}
+
+#[test]
+fn vast_periods_and_periods_that_are_fields() {
+    let bachet = "position n; move for k in 1..10^9 -> n - k";
+    proves(bachet, "grundy(n) == n % (10^9 + 1)");
+    answers(bachet, "[loses(10^18 + k) for k in -2..0]", "[false, true, false]");
+    answers(&format!("misere; {bachet}"), "[loses(10^18 + k) for k in -2..0]", "[false, false, true]");
+    answers(
+        "position n; move for k in {1, 2, 999999999} -> n - k",
+        "[loses(10^18 + k) for k in -1..3]",
+        "[false, true, false, false, true]",
+    );
+    refutes("", "n < 10^6 or n % 131101 != 7", "n=1048815");
+    proves("subtraction takes=1,2,139998", "loses(n) implies wins(n + 1)");
+    answers("position n, m; move for k in 1..m -> (n - k, m)", "loses(10^18 - 1, 10^9)", "true");
+}
+
+#[test]
+fn depths() {
+    proves("survivor", "depth(5 * n) == 2 * n");
+    refutes("survivor", "depth(n) < 10^9", "n=2500000000");
+    answers(
+        "position n; misere; move for k in 1..3 -> n - k",
+        "[depth(4 * 10^18 + k) for k in 0..2]",
+        "[2000000000000000000, 2000000000000000001, 2000000000000000002]",
+    );
+}
+
+#[test]
+fn play_that_loops_with_a_ranking_for_each_side() {
+    let row = "position x, y, w where x < y < w; sides left, right; \
+        move if turn == left for t in 0..y - 1 if t != x -> (t, y, w); move if turn == right for t in x + 1..w - 1 if t != y -> (x, t, w)";
+    proves(row, "loses(x, y, w, right) iff y == x + 1");
+}
+
+#[test]
+fn more_heaps_than_a_table_can_hold() {
+    answers("cses_stair.game", "[wins([7, 10^18, 5, 3, 9, 10^18, 2, k]) for k in 2..3]", "[true, false]");
+}
+
+/// The theorem against a table, in three wordings, with the moves that it finds.
+#[test]
+fn takes_that_limit_the_next() {
+    for moves in [
+        "1..min(n, x) -> (n - k, 3 * k)",
+        "1..x if k <= n -> (n - k, min(2 * k + 3, n - k))",
+        "1..(if x == 0 then n - 1 else min(n, 4 * x - 1)) -> (n - k, k)",
+    ] {
+        let rules = format!("position n, x; move for k in {moves}");
+        let question = "[(wins(n, x), winning_moves(n, x)) for n in 0..130, x in {0..12, 100}]";
+        let [proved, computed] =
+            [solved(&rules, false), game(&rules)].map(|mut game| game.eval(question, &ample()).unwrap());
+        assert_eq!(proved, computed, "{rules}");
+    }
+}
+
+/// The theorem against a table.
+#[test]
+fn takes_up_to_a_share_of_the_heap() {
+    for (rules, question) in [
+        ("position n; move for k in 1..n // 2 -> n - k", "[grundy(n) for n in 0..300]"),
+        ("position n; move for k in 1..n if 3 * k < n -> n - k", "[grundy(n) for n in 0..300]"),
+        (
+            "position k, n where k > 0; move for t in 1..n // k -> (k, n - t)",
+            "[grundy(k, n) for k in 1..9, n in 0..200]",
+        ),
+    ] {
+        let [proved, computed] =
+            [solved(rules, true), game(rules)].map(|mut game| game.eval(question, &ample()).unwrap());
+        assert_eq!(proved, computed, "{rules}");
+    }
 }

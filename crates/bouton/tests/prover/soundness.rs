@@ -94,3 +94,49 @@ fn a_users_function_hides_a_question() {
         "loses(n + 5) == loses(n)",
     );
 }
+
+/// Each holds as far as any table goes, and the bounds on products must not close the gap.
+#[test]
+fn patterns_that_a_far_divisor_or_prime_breaks() {
+    let parity = "loses(n) iff n % 2 == 0";
+    for extra in [
+        "move for d in divisors(n) if d > 10^9 and d % 2 == 0 -> n - d",
+        "move for k in 10^9..n if is_square(k) -> n - k",
+        "move if n > 10^9 and is_prime(n + 1) -> 0",
+        "move if n > 10^9 and not is_prime(n + 1) -> 0",
+        "move for k in 10^5..n if gcd(k, n) == 10^5 -> n - k",
+        "move for k in 10^5..n if n // k == k -> 0",
+    ] {
+        is_not_proved(&format!("position n; move -> n - 1; {extra}"), parity);
+    }
+    is_not_proved("position n; move if n < 10^9 or is_prime(n) or n % 2 == 0 -> n - 1", parity);
+    is_not_proved("position n; move if n < 10^9 or isqrt(n) != 10^6 -> n - 1", parity);
+    is_not_proved("euclid.game", "loses(x, y) iff max(x, y) <= floor(min(x, y) * phi) and x != 10^12");
+    is_not_proved(
+        "position n, m; move for k in 1..min(m, 10^9) -> (n - k, m)",
+        "loses(n, m) iff n % (m + 1) == 0",
+    );
+    is_not_proved(
+        "position n; move for k in 1..10^9 if k != 10^8 -> n - k",
+        "loses(n) iff n % (10^9 + 1) == 0",
+    );
+    for claim in [
+        "a * b != 10^12 + 39 + 2 or a == 1 or b == 1",
+        "n < 10^9 or not is_square(n)",
+        "n < 10^9 or n % 1000003 != 7",
+    ] {
+        is_not_proved("", claim);
+    }
+}
+
+#[test]
+fn a_take_that_limits_the_next_differently_far_out() {
+    let rules = "position n, x; move for k in 1..min(n, x) -> (n - k, if k < 10^9 then 3 * k else k)";
+    assert_eq!(game(rules).prove_solution(false, &brief()).unwrap().status, Status::Unknown);
+}
+
+#[test]
+fn an_error_after_a_winning_move() {
+    let rules = "position n where n <= 9; move -> n - 1; move if sum(digits(n)) // (n - 3) > 50 -> 0";
+    assert!(game(rules).prove_solution(false, &ample()).is_err_and(|error| error.is_input()));
+}

@@ -183,6 +183,7 @@ pub fn export(
             });
             Valuation::Grundy { graph: problem.define("grundy", &meaning, tracks + 1, graph, budget)?, base }
         }
+        Valuation::Depth { .. } => return Err(Error::unknown("depths cannot be exported")),
         Valuation::Score { graph } => Valuation::Score {
             graph: problem.define(
                 "score",
@@ -205,7 +206,9 @@ pub fn export(
         }]);
     }
     let ending = match &solution.lemma().evidence {
-        Evidence::Automaton { termination, .. } | Evidence::Cycle { termination, .. } => {
+        Evidence::Automaton { termination, .. }
+        | Evidence::Cycle { termination, .. }
+        | Evidence::Formula { termination, .. } => {
             let ranking = model.ranking(&rules, termination.ranking(), budget)?;
             match termination {
                 bouton_check::Termination::EveryMove(_) => model.termination(&ranking)?,
@@ -213,6 +216,11 @@ pub fn export(
             }
         }
         Evidence::Period { .. } => model.termination(&model.ranking(&rules, &model.names, budget)?)?,
+        Evidence::Dynamic(_) | Evidence::Maximum(_) => {
+            return Err(Error::unknown(
+                "this game was solved by a known theorem, so there are no obligations to export",
+            ));
+        }
         Evidence::Exhaustion => {
             return Err(Error::unknown(
                 "this game was solved by trying every position, so there are no obligations to export",
@@ -275,7 +283,7 @@ fn stated(rules: &Rules, model: &Model, text: &str, budget: &Budget) -> Result<V
         && slots.iter().all_unique()
     {
         let measure = if *question == Question::Grundy { Measure::Grundy } else { Measure::Outcome };
-        return Ok(match model.valuation(rules, measure, answer, &slots, budget)? {
+        return Ok(match model.valuation(rules, measure, answer, &slots, budget)?.0 {
             Valuation::Outcome { loses, draws } => {
                 Valuation::Outcome { loses: loses.negated_if(*question == Question::Wins), draws }
             }

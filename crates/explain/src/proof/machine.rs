@@ -36,6 +36,8 @@ pub fn induction(document: &mut Document, formulas: &Formulas) {
             "The values were worked out upwards until they had repeated for long enough", MACHINE,
             ". From there on, the moves of a heap match those of the heap one period smaller, so by induction the pattern goes on for ever. ∎"
         ]);
+    } else if let Some(known) = &formulas.known {
+        return document.headed("Proof", known.proof.clone());
     } else if formulas.ranking.is_empty() {
         return by_exhaustion(document);
     }
@@ -55,6 +57,11 @@ pub fn induction(document: &mut Document, formulas: &Formulas) {
             "Where no move is left, the value is the one that the rules give.",
             "No move keeps the value.",
             "Each smaller value is reached by some move.",
+        ],
+        Measure::Depth => &[
+            "Where the game is over, the depth is 0.",
+            "No move lets the winner end sooner, or the loser last longer.",
+            "Some move lowers the depth by 1, and keeps the result.",
         ],
         Measure::Score => &[
             "Where no move is left, the score is 0.",

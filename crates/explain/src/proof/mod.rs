@@ -14,6 +14,7 @@ mod residues;
 mod setting;
 mod stealing;
 mod sums;
+mod takes;
 mod theorem;
 mod totals;
 mod window;
@@ -25,6 +26,7 @@ use bouton_rules::{Question, Result, Rules};
 use itertools::Itertools;
 
 use self::facts::Facts;
+pub use self::takes::KnownTheorem;
 use self::window::Window;
 use crate::Subject;
 use crate::disguise::Disguise;
@@ -109,8 +111,11 @@ fn solution(
     let has_usual_values = rules.sides.is_empty()
         && (formulas.measure == Measure::Outcome || formulas.measure == Measure::Grundy && !rules.misere);
     let goal = Goal::new(rules, formulas.terms(), 0).filter(|_| has_usual_values);
-    let window =
-        if formulas.measure == Measure::Score { None } else { Window::find(rules, &formulas, referee)? };
+    let window = if matches!(formulas.measure, Measure::Score | Measure::Depth) {
+        None
+    } else {
+        Window::find(rules, &formulas, referee)?
+    };
     let (mut draft, recorded) = (Document::default(), referee.steps.len());
     let machine_checks = goal
         .as_ref()

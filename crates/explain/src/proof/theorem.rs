@@ -107,6 +107,7 @@ pub fn state(document: &mut Document, rules: &Rules, formulas: &Formulas, refere
             let is_plain = formulas.terms().first().is_some_and(|formula| formula.cost() < 12) || formulas.measure != Measure::Outcome && rules.fields.len() > 1;
             document.headed("Theorem", prose![in_words(&statement.claim, rules).capitalised(), ".", first.filter(|_| !is_plain)]);
         }
+        _ if let Some(known) = &formulas.known => document.headed("Theorem", known.statement.clone()),
         _ if let Some(Period { preperiod, period, saltus }) = formulas.period => {
             let gain = (saltus > 0).then(|| format!(", but are {saltus} greater each time round"));
             document.headed("Theorem", prose![format!("From {preperiod} on, the {what} repeat with period {period}"), gain, ".", first]);

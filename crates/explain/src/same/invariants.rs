@@ -189,7 +189,7 @@ impl<'a> Census<'a> {
         let (mut evaluator, mut decider) = (Evaluator::new(rules, budget), Decider::default());
         let mut model = Model::new(rules, &Family::default(), budget)
             .ok()
-            .filter(|_| !rules.splits() || rules.sides.is_empty());
+            .filter(|model| model.is_linear() && (!rules.splits() || rules.sides.is_empty()));
         if let Some(doubt) = model.as_ref().map(|model| model.doubt.clone())
             && decider.is_satisfiable(&doubt, budget)?
         {

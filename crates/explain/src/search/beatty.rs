@@ -1,4 +1,4 @@
-//! Conditions `u = ⌊v·α⌋ + c` for a quadratic irrational α, whose slope is read off the sample.
+//! Conditions `u = ⌊v·α⌋ + c` and `u ≤ ⌊v·α⌋` for a quadratic irrational α, whose slope is read off the sample.
 
 use fixedbitset::FixedBitSet;
 use itertools::{Itertools, iproduct};
@@ -32,6 +32,18 @@ pub fn conditions(
     for [(near, left), (far, right)] in
         quantities.collect_vec().iter().array_combinations().flat_map(|[a, b]| [[a, b], [b, a]])
     {
+        // Where the members fill a wedge, its side is such a line.
+        if 8 * near.len() > yes.len() {
+            let is_side = |slope: &&Slope| {
+                let gaps = near.iter().zip(far).map(|(near, far)| *far as f64 * slope.value() - *near as f64);
+                slope.value() > 1.0
+                    && gaps.clone().all(|gap| gap >= 0.0)
+                    && gaps.zip(far).any(|(gap, far)| gap < 0.2 && *far > 4)
+            };
+            found.extend(
+                slopes.iter().filter(is_side).take(3).map(|slope| left.at_most(right.floor_times(*slope))),
+            );
+        }
         let Some(largest) = far.iter().position_max().filter(|point| far[*point] > 20) else { continue };
         let is_close =
             |slope: &&Slope| (near[largest] as f64 - far[largest] as f64 * slope.value()).abs() < 5.0;

@@ -1,6 +1,6 @@
 //! The operators, and the real arithmetic under `floor` and `ceil`.
 
-use bouton_automata::{Compare, Formula, Linear, Predicate};
+use bouton_automata::{Compare, Formula, Linear, Operation, Predicate};
 use bouton_rules::{Builtin, Evaluator, Expr, Int, Node, Operator, Result, Surd};
 use dashu_int::ops::{RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};
@@ -85,14 +85,11 @@ impl<'a> Translator<'a> {
         };
         let constants = (constant(&left), constant(&right));
         Ok(match (operator, left.opened()?, right.opened()?, constants) {
-            (Power, base, _, (_, Some(two))) if two == 2.into() => {
-                S::Square { factor: IBig::ONE, root: base.number()? }
-            }
+            (Power, base, _, (_, Some(two))) if two == 2.into() => self.square(IBig::ONE, base.number()?),
             (Power, _, exponent, (Some(base), _)) => self.exponential(&base, exponent)?.into(),
-            (_, S::Number(left), S::Number(right), _) => self.of_numbers(operator, &left, &right)?,
-            (Multiply, S::Square { factor, root }, _, (_, Some(by)))
-            | (Multiply, _, S::Square { factor, root }, (Some(by), _)) => {
-                S::Square { factor: factor * by, root }
+            (Multiply, S::Square { factor, root, square }, _, (_, Some(by)))
+            | (Multiply, _, S::Square { factor, root, square }, (Some(by), _)) => {
+                S::Square { factor: factor * by, root, square }
             }
             (Add, S::Logarithm(inner), _, (_, Some(step)))
             | (Add, _, S::Logarithm(inner), (Some(step), _)) => {
@@ -124,7 +121,7 @@ impl<'a> Translator<'a> {
                     .map(|(guard, item)| Ok((guard & !self.contains(&right, Some(&item))?, item)));
                 S::Set(kept.collect::<Result<_>>()?)
             }
-            (_, left, right, _) => return left.number().and(right.number()).and(beyond("this operation")),
+            (_, left, right, _) => self.of_numbers(operator, &left.number()?, &right.number()?)?,
         })
     }
 
@@ -144,14 +141,11 @@ impl<'a> Translator<'a> {
                 None => left.combine(right, |a, b| (a * b.constant().clone()).into()),
             },
             Operator::Multiply if left.has_constant_cases() => return self.of_numbers(operator, right, left),
-            Operator::Multiply => {
-                let square = |multiple, root: &Number| {
-                    Some(Symbol::Square { factor: ratio(multiple, root)?, root: root.clone() })
-                };
-                return square(left, right)
-                    .or(square(right, left))
-                    .map_or_else(|| beyond("a product of two unknown numbers"), Ok);
-            }
+            Operator::Multiply => match (ratio(left, right), ratio(right, left)) {
+                (Some(factor), _) => return Ok(self.square(factor, right.clone())),
+                (_, Some(factor)) => return Ok(self.square(factor, left.clone())),
+                _ => self.operation(Operation::Product, left, right)?,
+            },
             Operator::Quotient | Operator::Remainder if right.has_constant_cases() => {
                 self.doubt(right.equals(&0.into()));
                 let divide =
@@ -161,8 +155,17 @@ impl<'a> Translator<'a> {
                     divisor => divide(term, divisor, &mut self.fresh),
                 })
             }
-            Operator::Quotient | Operator::Remainder => return beyond("division by a number that varies"),
-            Operator::Power | Operator::Divide => return beyond("this power or fraction"),
+            Operator::Quotient | Operator::Remainder => {
+                self.doubt(right.equals(&0.into()));
+                let is_quotient = operator == Operator::Quotient;
+                self.operation(
+                    if is_quotient { Operation::Quotient } else { Operation::Remainder },
+                    left,
+                    right,
+                )?
+            }
+            Operator::Power => self.operation(Operation::Power, left, right)?,
+            Operator::Divide => return beyond("a fraction"),
         }))
     }
 
@@ -200,10 +203,10 @@ impl<'a> Translator<'a> {
 
     pub(super) fn isqrt(&mut self, square: Symbol) -> Result<Number> {
         match square {
-            Symbol::Square { factor, root } if factor >= IBig::ZERO => {
+            Symbol::Square { factor, root, .. } if factor >= IBig::ZERO => {
                 self.floor(&Real::from(root.abs()).times(&Surd::sqrt(&factor.into())?)?)
             }
-            _ => beyond("a square root, except of `D * k^2`"),
+            other => self.operation(Operation::Root, &other.number()?, &0.into()),
         }
     }
 

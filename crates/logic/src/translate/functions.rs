@@ -1,6 +1,6 @@
 //! The built-in functions that are not folds, and what folds read off a number's digits.
 
-use bouton_automata::{Compare, Formula, Linear, Predicate};
+use bouton_automata::{Compare, Formula, Linear, Operation, Predicate};
 use bouton_rules::{Builtin, Expr, Node, Operator, Place, Result};
 use dashu_int::IBig;
 use dashu_int::ops::UnsignedAbs;
@@ -28,7 +28,7 @@ impl<'a> Translator<'a> {
     ) -> Result<Symbol<'a>> {
         use Builtin::*;
         Ok(match (builtin, arguments) {
-            (Set | Digits | Zeckendorf, _) => self.collection(expr, frame)?,
+            (Set | Digits | Zeckendorf | Divisors | PrimeFactors, _) => self.collection(expr, frame)?,
             (List, [items]) => match self.attempt(|this| this.listed(items, frame))? {
                 Ok(items) => Symbol::List(items),
                 Err(_) => self.collection(expr, frame)?,
@@ -51,14 +51,25 @@ impl<'a> Translator<'a> {
                     let combined = match builtin {
                         BitAnd => all.bit_and(&next, &mut self.fresh),
                         BitOr => all.complement().bit_and(&next.complement(), &mut self.fresh).complement(),
-                        _ => gcd(&all, &next).or_else(|_| gcd(&next, &all))?,
+                        _ => match gcd(&all, &next).or_else(|| gcd(&next, &all)) {
+                            Some(with_constant) => with_constant,
+                            None => self.operation(Operation::Gcd, &all, &next)?,
+                        },
                     };
                     all = self.kept_small(combined.into())?.number()?;
                 }
                 all.into()
             }
+            (IsPrime | IsSquare, [inner]) => {
+                let inner = self.number(inner, frame)?;
+                Symbol::Truth(self.has_property(builtin, &inner)?)
+            }
             (IsFibonacci, [inner]) => {
                 Symbol::Truth(self.number(inner, frame)?.satisfies(|term| Predicate::Fibonacci.of([term])))
+            }
+            (IsPower, [inner, base]) if self.products && self.locals_if_constant(base, frame).is_none() => {
+                let (inner, base) = (self.number(inner, frame)?, self.number(base, frame)?);
+                Symbol::Truth(self.is_power(&inner, &base)?)
             }
             (IsPower, [inner, base]) => {
                 let (inner, base) = (self.number(inner, frame)?, self.base(Some(base), frame)?);
@@ -231,9 +242,10 @@ impl<'a> Translator<'a> {
 }
 
 /// The greatest divisor of a constant that divides the number.
-fn gcd(number: &Number, constant: &Number) -> Result<Number> {
-    let constant = constant.as_constant().and_then(|constant| u64::try_from(constant.unsigned_abs()).ok());
-    let Some(constant @ 1..=MOST_GCD) = constant else { return beyond("`gcd` of two unknown numbers") };
+fn gcd(number: &Number, constant: &Number) -> Option<Number> {
+    let constant @ 1..=MOST_GCD = u64::try_from(constant.as_constant()?.unsigned_abs()).ok()? else {
+        return None;
+    };
     let divisors = (1..=constant).filter(|divisor| constant % divisor == 0).collect_vec();
     let case = |&divisor: &u64| {
         let larger = divisors.iter().filter(move |larger| **larger > divisor && *larger % divisor == 0);
@@ -243,5 +255,5 @@ fn gcd(number: &Number, constant: &Number) -> Result<Number> {
         });
         Branch::when(guard, divisor.into())
     };
-    Ok(divisors.iter().map(case).collect())
+    Some(divisors.iter().map(case).collect())
 }

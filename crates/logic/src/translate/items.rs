@@ -128,6 +128,12 @@ impl<'a> Translator<'a> {
                 let digits = self.digits(*builtin, arguments, frame, visit.ordered)?;
                 self.through_in_order(digits, visit, then)
             }
+            Node::Builtin(Builtin::PrimeFactors, _) if visit.counted => beyond("a count of prime factors"),
+            Node::Builtin(builtin @ (Builtin::Divisors | Builtin::PrimeFactors), arguments) => {
+                let number = self.number(&arguments[0], frame)?;
+                let divisors = self.divisors(*builtin, &number)?;
+                self.through_in_order(divisors, visit, then)
+            }
             _ => {
                 let collection = self.value(items, frame)?;
                 self.each_of(collection, visit, then)
@@ -277,7 +283,10 @@ impl<'a> Translator<'a> {
         if !length.is_some_and(|length| length <= 2 || visit.unrolled) {
             let var = self.fresh.var();
             let item = if low.is_natural() { var.into() } else { low.map(|low| low + var) };
-            let obstacle = match self.attempt(|this| {
+            // Item by item, a product with the variable would be exact.
+            let products = self.products;
+            self.products &= length.is_none();
+            let attempt = self.attempt(|this| {
                 let reached = high
                     .map_or(Ok(Formula::TRUE), |high| this.sorts_before(&item.clone().into(), high, true))?;
                 let started = if low.is_natural() { low.at_most(&item) } else { Formula::TRUE };
@@ -286,7 +295,9 @@ impl<'a> Translator<'a> {
                     visit,
                     then,
                 )
-            })? {
+            });
+            self.products = products;
+            let obstacle = match attempt? {
                 Ok(branches) => return Ok(branches),
                 Err(obstacle) => obstacle,
             };

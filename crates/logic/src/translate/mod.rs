@@ -6,6 +6,7 @@ mod folds;
 mod functions;
 mod items;
 mod play;
+mod products;
 mod questions;
 mod totals;
 
@@ -45,6 +46,8 @@ pub(crate) struct Translator<'a> {
     pub lenient: bool,
     /// The first reason for such a doubt.
     obstacle: Option<Error>,
+    /// Products, divisors and primes are translated, although automata can only bound them.
+    pub products: bool,
     wants: Vec<Want>,
     inductions: Vec<Formula>,
     /// The variables that stood in an exponent, and its base.
@@ -108,6 +111,7 @@ impl<'a> Translator<'a> {
             skips: Vec::new(),
             lenient: false,
             obstacle: None,
+            products: false,
             wants: Vec::new(),
             inductions: Vec::new(),
             exponents: Vec::new(),

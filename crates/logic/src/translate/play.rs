@@ -7,12 +7,10 @@ use itertools::Itertools;
 use super::{Translator, Visit};
 use crate::branch::{Branch, Fresh};
 use crate::family::{is_signed, widths};
+use crate::model::MOST_TRACKS;
 use crate::number::{Number, naturals, sorted};
 use crate::symbol::{Frame, Symbol, beyond};
 use crate::{Part, Place, Step, Term};
-
-/// The most numbers in one part.
-const MOST_TRACKS: usize = 16;
 
 /// The values of a part's fields.
 pub(super) fn fields_of<'a>(rules: &Rules, part: &Part, fresh: &mut Fresh) -> Vec<Symbol<'a>> {
@@ -41,9 +39,6 @@ impl<'a> Translator<'a> {
 
     /// That tracks, of any natural numbers, are a position as the evaluator writes it.
     pub fn is_written_position(&mut self, part: &Part) -> Result<Formula> {
-        if part.tracks.len() > MOST_TRACKS {
-            return beyond("a position of so many numbers");
-        }
         let mut in_order = if self.rules.unordered { ascending(&part.tracks, 0) } else { Formula::TRUE };
         let mut start = 0;
         for (kind, width) in widths(self.rules, &part.lengths) {
@@ -159,6 +154,8 @@ impl<'a> Translator<'a> {
             let frame = this.frame_at(part, turn);
             let (mut endings, mut goes_on) = (Vec::new(), Formula::TRUE);
             for reach in &rules.endings {
+                // Each line repeats the denials of all before it.
+                this.spend(endings.len() / 8)?;
                 let reached = this.given(&goes_on, |this| this.truth(&reach.condition.expr, &frame))?;
                 let reached = reached.unwrap_or(Formula::FALSE);
                 endings.push(Branch::when(

@@ -1,6 +1,6 @@
 //! Questions about positions, answered from the valuations that are known.
 
-use bouton_automata::{Formula, Linear};
+use bouton_automata::Formula;
 use bouton_rules::{Expr, FieldKind, Outcome, Question, Result, Value};
 use dashu_int::IBig;
 use itertools::Itertools;
@@ -9,7 +9,6 @@ use super::{Translator, Visit, fields_of, unknown_truth};
 use crate::branch::{Branch, some};
 use crate::number::Number;
 use crate::symbol::{Frame, Logarithm, Symbol, beyond};
-use crate::valuation::at;
 use crate::{Family, Measure, Place, Step, Topic, Valuation, Want};
 
 /// Whether a value is of a field's kind, if that is the same everywhere.
@@ -110,6 +109,7 @@ impl<'a> Translator<'a> {
                 (Some(outcome), _) => Symbol::Truth(this.has_outcome(outcome, &place)),
                 (_, Question::Grundy) if this.rules.allow_grundy().is_ok() => this.grundy(&place)?,
                 (_, Question::Score) if this.rules.is_scoring() => this.score(&place).into(),
+                (_, Question::Depth) if !this.rules.is_scoring() => this.depth(&place).into(),
                 _ => this.out_of_reach(&format!("`{}` here", <&str>::from(question))).into(),
             };
             Ok(vec![Branch::always(answer)])
@@ -160,9 +160,7 @@ impl<'a> Translator<'a> {
             else {
                 return None;
             };
-            values.push(Number::the(&mut self.fresh, true, |value| {
-                at(graph, part.tracks.iter().chain([&value]))
-            }));
+            values.push(Number::image(graph, &part.tracks, &mut self.fresh));
             bases.push(*base);
         }
         (self.rules.obeys_sprague_grundy() && bases.iter().all_equal())
@@ -205,8 +203,7 @@ impl<'a> Translator<'a> {
 
     /// The value in a graph.
     fn image(&mut self, graph: &Formula, place: &Place) -> Number {
-        let tracks = place.tracks(self.rules);
-        Number::the(&mut self.fresh, true, |value: Linear| at(graph, tracks.iter().chain([&value])))
+        Number::image(graph, &place.tracks(self.rules), &mut self.fresh)
     }
 
     fn grundy(&mut self, place: &Place) -> Result<Symbol<'a>> {
@@ -226,6 +223,15 @@ impl<'a> Translator<'a> {
                 self.image(graph, place).flat_map(|track| Number::unfolded(track, &mut self.fresh))
             }
             _ => self.want(self.topics(Measure::Score, place)),
+        }
+    }
+
+    fn depth(&mut self, place: &Place) -> Number {
+        match self.valuation(place.family(), Some(Measure::Depth)) {
+            Some(Valuation::Depth { graph }) => {
+                self.image(graph, place).flat_map(|code| Number::quotient(code, &2.into(), &mut self.fresh))
+            }
+            _ => self.want(place.family().map(|family| Topic { measure: Measure::Depth, family })),
         }
     }
 
