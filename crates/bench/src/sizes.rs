@@ -99,15 +99,22 @@ fn measure(words: &str, input: &str, folder: &Path) -> (Duration, String) {
     let (input_file, peak_file) = (folder.join("input"), folder.join("peak"));
     fs::write(&input_file, input).expect("room for the input");
     let mut command = Command::new(std::env::current_exe().expect("a path to this program"));
-    command.arg(AS_BOUTON).args(words.split(' ').map(|word| word.replace('~', " "))).args(["--threads", "1"]);
+    command
+        .arg(AS_BOUTON)
+        .args(words.split(' ').map(|word| word.replace('~', " ")))
+        .args(["--threads=1", "--time-limit=10"]);
     command.current_dir(folder).env(PEAK_FILE, &peak_file);
     command.stdin(File::open(input_file).expect("the input")).stdout(Stdio::null());
     let began = Instant::now();
     let output = command.output().expect("a process");
     let took = began.elapsed();
-    // A search for a period that ends at `--heaps` has no answer.
-    let is_done = output.status.success() || words.contains("--heaps") && output.status.code() == Some(3);
-    assert!(is_done, "`{words}` failed: {}", String::from_utf8_lossy(&output.stderr));
+    // Work that ends at `--heaps` has no answer, and work that ends at the time limit shows as a miss.
+    let is_cut_short = output.status.code() == Some(3) && (words.contains("--heaps") || took.as_secs() >= 10);
+    assert!(
+        output.status.success() || is_cut_short,
+        "`{words}`: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     (took, fs::read_to_string(peak_file).unwrap_or_default())
 }
 
