@@ -215,7 +215,9 @@ fn large_values_count_against_the_budget() {
             Evaluator::new(&rules, &budget).evaluate(&rules.expression(expression, &[]).unwrap(), &[]);
         assert!(matches!(value.unwrap_err().kind(), ErrorKind::Stopped(_)), "{expression}");
     };
-    stop("len([0] * (2 * 10^7))", Budget::new().with_memory(500 << 20));
+    for expression in ["len([0] * (2 * 10^7))", "first(tuples(1..10^7, 1))", "first(tuples([0], 10^7))"] {
+        stop(expression, Budget::new().with_memory(500 << 20));
+    }
     // Each of these is a few steps of the evaluator, so it is the size of the values that brings a check.
     for expression in ["3^100000 > 0", "floor(phi ** 100000) > 0", "len([0] * 10000)"] {
         stop(expression, Budget::new().with_time(Duration::ZERO));

@@ -68,7 +68,7 @@ impl Evaluator<'_> {
         sequence: Sequence,
         visit: &mut dyn FnMut(&mut Self, Value) -> Flow,
     ) -> Flow {
-        for item in sequence.into_items()? {
+        for item in sequence.into_items(self.budget)? {
             self.spend(item.weight())?;
             if visit(self, item)?.is_break() {
                 return Ok(std::ops::ControlFlow::Break(()));
@@ -121,7 +121,7 @@ impl Evaluator<'_> {
                 Ok(match (builtin, size) {
                     (Builtin::Tuples, Some(size)) => Sequence::Tuples(from, size),
                     (Builtin::Multisets, Some(size)) => Sequence::Multisets(from, size),
-                    (_, size) => Sequence::Subsets(Box::new(from.distinct()?), size),
+                    (_, size) => Sequence::Subsets(Box::new(from.distinct(self.budget)?), size),
                 })
             }
             Node::Builtin(Builtin::Reversed, arguments) if matches!(arguments[0].node, Node::Range(..)) => {

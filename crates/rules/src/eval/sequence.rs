@@ -25,17 +25,22 @@ pub enum Sequence {
     Partitions(Int),
 }
 
-/// The length of one item, which must be built.
-fn buildable(size: &Int) -> Result<usize> {
+/// The length of one item, or of what is chosen from, which must be built. Its iterator holds a few copies.
+fn buildable(size: &Int, budget: &Budget) -> Result<usize> {
     let size = size.to_usize().unwrap_or(usize::MAX);
-    Items::within_limit(size).map(|()| size)
+    Items::within_limit(size)?;
+    budget.claim(size * 5 * size_of::<Value>())?;
+    Ok(size)
 }
 
 impl Sequence {
-    pub fn distinct(self) -> Result<Self> {
+    pub fn distinct(self, budget: &Budget) -> Result<Self> {
         match self {
             Self::Range(..) | Self::Built { ascending: true, .. } => Ok(self),
-            _ => Ok(Self::Built { values: self.ascending()?.into_iter().dedup().collect(), ascending: true }),
+            _ => Ok(Self::Built {
+                values: self.ascending(budget)?.into_iter().dedup().collect(),
+                ascending: true,
+            }),
         }
     }
 
@@ -58,7 +63,7 @@ impl Sequence {
                 binomial(&(&(&from.len(budget)? + size) - &Int::ONE), size, budget)
             }
             Self::Partitions(total) if total.is_negative() => Ok(Int::ZERO),
-            Self::Partitions(total) => partition_count(buildable(total)?, budget),
+            Self::Partitions(total) => partition_count(buildable(total, budget)?, budget),
         }
     }
 
@@ -70,7 +75,7 @@ impl Sequence {
             }
             _ => {
                 let mut meter = budget.meter();
-                for other in self.into_items()? {
+                for other in self.into_items(budget)? {
                     meter.spend(other.weight())?;
                     if operators::order(item, &other)?.is_eq() {
                         return Ok(true);
@@ -81,19 +86,18 @@ impl Sequence {
         }
     }
 
-    fn ascending(self) -> Result<Vec<Value>> {
-        if let Self::Range(low, Some(high)) = &self {
-            buildable(&(high - low).max(Int::ZERO))?;
-        }
-        let mut weight = 0;
+    fn ascending(self, budget: &Budget) -> Result<Vec<Value>> {
+        buildable(&self.len(budget)?, budget)?;
+        let (mut weight, mut meter) = (0, budget.meter());
         let within_limit = |item: Value| {
             weight += item.weight();
+            meter.spend(item.weight())?;
             Items::within_limit(weight).map(|()| item)
         };
-        self.into_items()?.map(within_limit).process_results(|items| items.sorted().collect())
+        self.into_items(budget)?.map(within_limit).process_results(|items| items.sorted().collect())
     }
 
-    pub fn into_items(self) -> Result<Box<dyn Iterator<Item = Value>>> {
+    pub fn into_items(self, budget: &Budget) -> Result<Box<dyn Iterator<Item = Value>>> {
         Ok(match self {
             Self::Built { values, .. } => Box::new((0..values.len()).map(move |at| values[at].clone())),
             Self::Range(low, high) => {
@@ -109,12 +113,12 @@ impl Sequence {
                 Box::new(numbers.take_while(move |number| *number >= low).map(Value::Int))
             }
             Self::Subsets(from, Some(size)) => {
-                let items = from.ascending()?;
+                let items = from.ascending(budget)?;
                 let size = size.to_usize().unwrap_or(usize::MAX).min(items.len() + 1);
                 Box::new(items.into_iter().combinations(size).map(|chosen| Value::Set(chosen.into())))
             }
             Self::Subsets(from, None) => {
-                let items = from.ascending()?;
+                let items = from.ascending(budget)?;
                 let count = items.len();
                 let chosen = successors(Some(Vec::new()), move |chosen| next_subset(chosen.clone(), count));
                 Box::new(
@@ -123,20 +127,22 @@ impl Sequence {
                 )
             }
             Self::Tuples(from, size) => {
-                let items = Items::from(from.ascending()?);
-                let places = std::iter::repeat_n(0..items.len(), buildable(&size)?).multi_cartesian_product();
+                let items = Items::from(from.ascending(budget)?);
+                let places =
+                    std::iter::repeat_n(0..items.len(), buildable(&size, budget)?).multi_cartesian_product();
                 Box::new(places.map(move |places| Value::list(places.iter().map(|&at| items[at].clone()))))
             }
             Self::Multisets(from, size) => Box::new(
-                from.ascending()?
+                from.ascending(budget)?
                     .into_iter()
-                    .combinations_with_replacement(buildable(&size)?)
+                    .combinations_with_replacement(buildable(&size, budget)?)
                     .map(Value::list),
             ),
             Self::Partitions(total) if total.is_negative() => Box::new(std::iter::empty()),
             Self::Partitions(total) => {
-                let partitions =
-                    successors(Some(vec![1; buildable(&total)?]), |parts| next_partition(parts.clone()));
+                let partitions = successors(Some(vec![1; buildable(&total, budget)?]), |parts| {
+                    next_partition(parts.clone())
+                });
                 Box::new(partitions.map(|parts| Value::list(parts.into_iter().map(Value::from))))
             }
         })
