@@ -218,6 +218,7 @@ fn large_values_count_against_the_budget() {
     for expression in ["len([0] * (2 * 10^7))", "first(tuples(1..10^7, 1))", "first(tuples([0], 10^7))"] {
         stop(expression, Budget::new().with_memory(500 << 20));
     }
+    stop("3^(10^50) % (10^100000 + 1)", Budget::new().with_time(Duration::from_millis(30)));
     // Each of these is a few steps of the evaluator, so it is the size of the values that brings a check.
     for expression in ["3^100000 > 0", "floor(phi ** 100000) > 0", "len([0] * 10000)"] {
         stop(expression, Budget::new().with_time(Duration::ZERO));

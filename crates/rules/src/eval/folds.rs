@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use dashu_int::fast_div::ConstDivisor;
-use dashu_int::ops::UnsignedAbs;
+use dashu_int::ops::{BitTest, UnsignedAbs};
 use itertools::Itertools;
 
 use super::operators::{arithmetic, order};
@@ -14,6 +14,9 @@ use crate::{Builtin, Error, Expr, Int, Node, Operator, Result, Value};
 
 /// The steps, about a millisecond's, after which a fold is worth compiling or proving.
 const PATIENCE: u64 = 20_000;
+
+/// Past so many bits in the modulus, a power takes too long to go unchecked.
+const QUICK_MODULUS: usize = 1 << 12;
 
 /// Whether an expression under `%` is better worked out by remainders.
 pub fn may_be_vast(expr: &Expr) -> bool {
@@ -48,8 +51,7 @@ impl Evaluator<'_> {
                     (base, exponent) => {
                         Int::within_limit(exponent.bits().saturating_mul(modulus.bits()) / 16)?;
                         self.spend(exponent.bits() * modulus.bits() / 64)?;
-                        let ring = ConstDivisor::new(modulus.to_big().unsigned_abs());
-                        Ok(ring.reduce(base.to_big()).pow(&exponent.to_big().unsigned_abs()).residue().into())
+                        self.modular_power(&base, &exponent, modulus).map(Value::Int)
                     }
                 }
             }
@@ -63,6 +65,20 @@ impl Evaluator<'_> {
             .and_then(|value| value.int()?.div_mod(modulus))
             .map(|(_, residue)| residue)
             .map_err(|error| error.at(&expr.span))
+    }
+
+    fn modular_power(&self, base: &Int, exponent: &Int, modulus: &Int) -> Result<Int> {
+        let ring = ConstDivisor::new(modulus.to_big().unsigned_abs());
+        let (base, exponent) = (ring.reduce(base.to_big()), exponent.to_big().unsigned_abs());
+        if modulus.bits() <= QUICK_MODULUS {
+            return Ok(base.pow(&exponent).residue().into());
+        }
+        let mut power = ring.reduce(1_u8);
+        for place in (0..exponent.bit_len()).rev() {
+            self.budget.check()?;
+            power = if exponent.bit(place) { power.sqr() * &base } else { power.sqr() };
+        }
+        Ok(power.residue().into())
     }
 
     /// Starts plainly, which is fastest for a small fold, and offers a long or impossible one to the oracle.
