@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bouton_automata::{Compare, Formula, Linear, Var};
 use bouton_budget::Budget;
-use bouton_logic::{Measure, Place, Valuation, at};
+use bouton_logic::{Measure, Place, Valuation, at, is_readable};
 use bouton_rules::{Int, Outcome, Result};
 use dashu_int::ops::UnsignedAbs;
 use dashu_int::{IBig, UBig};
@@ -125,10 +125,13 @@ impl Theory {
             let keeps_other_fields = Formula::all(others.map(|(before, after)| before.equals(after)));
             let is_right = is_allowed.clone()
                 & follows(Take { heap: heap.clone(), take, limits: [own, next], keeps_other_fields });
-            step.some(Formula::exists(
-                [next],
-                allows(to, next) & !Formula::exists([take], takes(to) & is_right),
-            ))
+            // A position has one limit, so both say the same. Bounds need the first, and vast factors the second.
+            step.some(match is_readable(graph) {
+                false => {
+                    Formula::exists([next], allows(to, next) & !Formula::exists([take], takes(to) & is_right))
+                }
+                true => !Formula::exists([take, next], takes(to) & allows(to, next) & is_right),
+            })
         });
         let is_offered = Formula::any(model.steps.iter().map(|step| step.some(takes(&step.item.to))));
         let limited = |failure: Formula| Formula::exists([own], allows(&model.place, own) & failure);

@@ -114,13 +114,16 @@ impl Prover {
         {
             return Err(Error::unknown(error.message()));
         }
-        let began = Instant::now();
+        let (began, allowed) = (Instant::now(), budget.time_left());
         let found = self.search(&key.0, hints, budget);
         self.theory.decider().most_nodes = None;
         if let Err(error) = &found
             && !error.is_input()
         {
-            let spent = matches!(error.kind(), ErrorKind::Stopped(_)).then(|| began.elapsed());
+            // A step that ran out of its share of the time gives way to the next, whose failure is the one reported.
+            let was_hurried = allowed.is_some_and(|allowed| began.elapsed() > allowed / RETRY_FACTOR);
+            let spent =
+                (was_hurried || matches!(error.kind(), ErrorKind::Stopped(_))).then(|| began.elapsed());
             self.failures.insert(key, (error.clone(), spent));
         }
         found
