@@ -137,7 +137,7 @@ fn two_cores(bench: &Bench) {
         ("Cram 5×8 on two cores", rules!("cram"), "grundy(5, 8)"),
         ("Chomp 13×13 on two cores", rules!("chomp"), "grundy(13, 13)"),
         ("Domineering 7×8, flat first, on two cores", rules!("domineering"), "wins(7, 8, flat)"),
-        ("Connect Four 5×5 on two cores", rules!("connect"), "draws(5, 5)"),
+        ("Connect Four 4×6 on two cores", rules!("connect"), "draws(4, 6)"),
     ];
     for (work, rules, question) in questions.into_iter().filter(|(work, ..)| bench.wants(work)) {
         let [(value, two), (expected, one)] =

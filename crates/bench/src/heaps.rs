@@ -250,11 +250,11 @@ fn two_cores(bench: &Bench) {
     let last_value =
         |code, last, threads| grundy_table(built_in(code, &[]), last, threads).get(last as usize)?.to_u64();
     let rows: [(_, _, &dyn Fn(usize) -> Option<u64>); 4] = [
-        ("outcome periods of the 5-subsets of 1..64", 1.7, &|threads| {
-            Some(longest_period("subsets(1..64, 5)", false, threads))
+        ("outcome periods of the 5-subsets of 1..80", 1.7, &|threads| {
+            Some(longest_period("subsets(1..80, 5)", false, threads))
         }),
-        ("Grundy periods of the 4-subsets of 1..44", 1.7, &|threads| {
-            Some(longest_period("subsets(1..44, 4)", true, threads))
+        ("Grundy periods of the 4-subsets of 1..56", 1.7, &|threads| {
+            Some(longest_period("subsets(1..56, 4)", true, threads))
         }),
         ("0.6 to 2^21", 1.5, &|threads| last_value("0.6", 1 << 21, threads)),
         ("0.164 to 2^17", 1.5, &|threads| last_value("0.164", 1 << 17, threads)),

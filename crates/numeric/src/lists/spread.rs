@@ -3,11 +3,13 @@
 //! The rules are rewritten to have a field for each item. A move that leaves a list of another length is an error
 //! there, so the engine declines and the game is left to others.
 
+use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{
-    Clause, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Pattern, Result, Rules, State, Value,
+    Clause, Evaluator, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Pattern, Result, Rules, State,
+    Value,
 };
 use bouton_solve::{Effort, Engine, Measure, Reply};
 use rustc_hash::FxHashMap;
@@ -20,9 +22,10 @@ const LONGEST: usize = 6;
 
 /// Whether a list is better solved as a board, with a cell for each unit of its items, as in Chomp. A board soon gets
 /// too wide, or its moves too many, while a table suffers from each further field.
-fn is_board(sizes: &[u64]) -> bool {
-    let is_small = sizes.len() > 4 || sizes.iter().all(|&size| size < 32);
-    is_small && sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= 256
+fn is_board(sizes: &[u64], stays_sorted: impl FnOnce() -> bool) -> bool {
+    let fits = sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= 256;
+    // Sorted lists of four fill only a 24th of their table.
+    fits && (sizes.len() > 4 || sizes.iter().all(|&size| size < 32) || sizes.len() == 4 && stays_sorted())
 }
 
 pub struct Spread {
@@ -51,6 +54,17 @@ impl Spread {
     /// The fields of the rewritten rules, from those as written and the items of the list.
     fn arranged<T: Clone>(&self, fields: &[T], items: &[T]) -> Vec<T> {
         [&fields[..self.list], &items[..1], &fields[self.list + 1..], &items[1..]].concat()
+    }
+
+    /// Whether the first few moves all leave the list in ascending or descending order.
+    fn stays_sorted(&self, state: &State, budget: &Budget) -> bool {
+        let (mut seen, mut is_sorted) = (0, true);
+        let listed = Evaluator::new(&self.rules, budget).for_each_move(state, false, |choice| {
+            let items = choice.to.position.fields()[self.list].items()?;
+            (seen, is_sorted) = (seen + 1, items.is_sorted() || items.iter().rev().is_sorted());
+            Ok(if is_sorted && seen < 256 { Continue(()) } else { Break(()) })
+        });
+        listed.is_ok() && is_sorted
     }
 
     fn rewritten(&self, length: usize, budget: &Budget) -> Result<Rules> {
@@ -101,7 +115,7 @@ impl Engine for Spread {
         };
         let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
         let Some(sizes) = sizes else { return Ok(Reply::Declined) };
-        if !is_board(&sizes) && !self.games.contains_key(&items.len()) {
+        if !self.games.contains_key(&items.len()) && !is_board(&sizes, || self.stays_sorted(state, budget)) {
             let rules = Arc::new(self.rewritten(items.len(), budget)?);
             self.games.insert(items.len(), Some(Numeric::new(&rules, self.backend)));
         }
