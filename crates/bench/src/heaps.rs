@@ -250,8 +250,8 @@ fn two_cores(bench: &Bench) {
     let last_value =
         |code, last, threads| grundy_table(built_in(code, &[]), last, threads).get(last as usize)?.to_u64();
     let rows: [(_, _, &dyn Fn(usize) -> Option<u64>); 4] = [
-        ("outcome periods of the 5-subsets of 1..80", 1.7, &|threads| {
-            Some(longest_period("subsets(1..80, 5)", false, threads))
+        ("outcome periods of the 5-subsets of 1..64", 1.7, &|threads| {
+            Some(longest_period("subsets(1..64, 5)", false, threads))
         }),
         ("Grundy periods of the 4-subsets of 1..56", 1.7, &|threads| {
             Some(longest_period("subsets(1..56, 4)", true, threads))
