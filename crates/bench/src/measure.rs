@@ -34,8 +34,9 @@ impl Bench {
 
     /// A row with a time to stay under.
     pub fn time(&self, work: &str, ours: Duration, target: Option<Duration>) {
-        let target =
-            target.map(|target| format!("under {target:?}{}", missed(ours > target))).unwrap_or_default();
+        let target = target
+            .map(|target| format!("under {}{}", shown(target), missed(ours > target)))
+            .unwrap_or_default();
         println!("| {work} | {} | | | {target} |", shown(ours));
     }
 
