@@ -56,7 +56,9 @@ export function Verdict({ setup, position }: { setup: Setup; position: Position 
         choices={best_moves ?? drawing_moves ?? solution.winning_moves}
         hasMore={solution.truncated}
       />
-      {solution.unsettled && <p class="muted">Moves not listed here were too hard to judge, and may be best.</p>}
+      {solution.unsettled && (
+        <p class="muted">Moves not listed here were too hard to judge, and may be best.</p>
+      )}
       {endless_play && (
         <>
           <p>
