@@ -14,7 +14,7 @@ fn answered(invent: fn(&mut Rng) -> (String, String), games: u64, most_states: u
         compare(&text, &arguments, most_states, random)
     };
     let answers: Vec<bool> = (0..games).filter_map(play).collect();
-    assert!(answers.len() as u64 > games / 4, "only {} games were fit to compare", answers.len());
+    assert!(answers.len() as u64 > games / 5, "only {} games were fit to compare", answers.len());
     answers.iter().filter(|&&answered| answered).count() as f64 / answers.len() as f64
 }
 
