@@ -2,8 +2,8 @@
 //!
 //! Each piece of work goes through the same three steps. A theorem at hand, or an engine that needs only a quick
 //! effort, answers at once. Failing that the prover gets a share of the time, the smaller the sooner a table would
-//! be done; where that cannot be told, the two take turns. Last, the first engine that applies works for as long as the budget allows.
-//! At a position with a vast number the prover also gets a brief turn before all that.
+//! be done; where that cannot be told, the two take turns. Last, the first engine that applies works for as long as
+//! the budget allows. At a position with a vast number the prover also gets a brief turn before all that.
 
 mod methods;
 mod options;

@@ -111,6 +111,21 @@ move for i in 0..len(row) - 1, k in 1..most -> (updated(row, i, row[i] - k), mos
 }
 
 #[test]
+fn a_quick_win_is_found_beside_endless_play() {
+    let fields = "position a, b
+move if a > 0 -> (0, b)
+move if a > 0 -> (a * a + 1, b)
+move for k in 1..b -> (a, b - k)";
+    let list = "position row: list
+move for i in 0..len(row) - 1 if row[i] > 0 for new in [0, row[i] + 1] -> updated(row, i, new)";
+    for (rules, question) in [(fields, "wins(1, 0)"), (list, "wins([0, 1])")] {
+        let budget = Budget::new().with_time(std::time::Duration::from_secs(60));
+        let mut game = Game::new("endless", rules, &Settings::default(), &budget).unwrap();
+        assert_eq!(game.eval(question, &budget).unwrap().to_string(), "true");
+    }
+}
+
+#[test]
 fn a_list_of_large_items_is_as_easy_as_their_sum() {
     let split =
         "move for i in 0..len(row) - 1, k in 1..(row[i] - 1) // 2 -> row[:i] + [k, row[i] - k] + row[i + 1:]";

@@ -11,15 +11,18 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{Evaluator, FieldKind, Int, Outcome, Result, Rules, Settings, State, Value};
-use bouton_solve::{Effort, Engine, Measure, Reply};
+use bouton_solve::{Effort, Engine, Measure, Reply, Search};
 use fields::Groups;
 use itertools::Itertools;
 use writer::Rewritten;
 
+use super::within;
 use crate::Game;
 
 /// The games of parts are forgotten when there are more than this.
 const MOST_GAMES: usize = 256;
+/// How often the parts and the plain search take turns at an outcome, each time for four times as long.
+const TURNS: u32 = 8;
 
 pub struct Sums {
     rules: Arc<Rules>,
@@ -103,6 +106,25 @@ impl Sums {
         Ok(if measure == Measure::Grundy { sum } else { Outcome::Wins.opposite_if(sum.is_zero()).lead() })
     }
 
+    /// A part with endlessly many positions has no Grundy value, yet a search of the whole may find who wins.
+    fn outcome(&mut self, state: &State, budget: &Budget) -> Result<Option<Int>> {
+        let mut plain = None;
+        for turn in (0..TURNS).map(|round| Effort::QUICK / 2 * 4_u32.pow(round)) {
+            if let Some(value) =
+                within(turn, budget, |budget| self.solve(Measure::Outcome, &state.position, budget))?
+            {
+                return Ok(value);
+            }
+            let plain = plain.get_or_insert_with(|| Search::new(&self.rules));
+            if let Some(value) =
+                within(turn / 8, budget, |budget| plain.solve(Measure::Outcome, state, budget))?
+            {
+                return Ok(Some(value));
+            }
+        }
+        self.solve(Measure::Outcome, &state.position, budget)
+    }
+
     /// `None` where the position is not such a sum.
     fn solve(&mut self, measure: Measure, position: &Value, budget: &Budget) -> Result<Option<Int>> {
         let split = match (&self.groups, position) {
@@ -151,10 +173,14 @@ impl Engine for Sums {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Int>> {
-        if !matches!(measure, Measure::Outcome | Measure::Grundy) {
-            return Ok(Reply::Declined);
-        }
-        Ok(match effort.attempt(budget, |budget| self.solve(measure, &state.position, budget))? {
+        let reply = match measure {
+            Measure::Outcome => effort.attempt(budget, |budget| self.outcome(state, budget))?,
+            Measure::Grundy => {
+                effort.attempt(budget, |budget| self.solve(measure, &state.position, budget))?
+            }
+            Measure::Depth | Measure::Score => return Ok(Reply::Declined),
+        };
+        Ok(match reply {
             Reply::Answer(value) => value.into(),
             _ => Reply::Later(None),
         })
