@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bouton_budget::Budget;
 use bouton_rules::{Int, Result, Rules, State, Value};
 use bouton_shapes::Rays;
-use bouton_solve::{Effort, Engine, Measure, Reply};
+use bouton_solve::{Effort, Engine, Measure, Region, Reply, Table};
 use rustc_hash::FxHashMap;
 
 use crate::rays::RaysEngine;
@@ -26,6 +26,21 @@ pub struct ListEngine {
 impl ListEngine {
     pub fn new(rules: &Arc<Rules>) -> Self {
         Self { rules: rules.clone(), by_length: FxHashMap::default(), points: 0 }
+    }
+
+    /// The engine for lists whose items take so many values each, once enough of them have been asked about.
+    fn engine(
+        &mut self,
+        extents: impl ExactSizeIterator<Item = u64>,
+        budget: &Budget,
+    ) -> Result<Option<&mut RaysEngine>> {
+        let length = extents.len();
+        self.points = self.points.saturating_add(extents.fold(1, u64::saturating_mul));
+        if self.points >= MANY_POINTS && LENGTHS.contains(&length) && !self.by_length.contains_key(&length) {
+            let game = Rays::of_lists(&self.rules, length, budget)?;
+            self.by_length.insert(length, game.map(|game| RaysEngine::new(&self.rules, game)));
+        }
+        Ok(self.by_length.get_mut(&length).and_then(Option::as_mut))
     }
 }
 
@@ -47,12 +62,19 @@ impl Engine for ListEngine {
             return Ok(Reply::Declined);
         }
         let extents = items.iter().map(|item| item.to_u64().unwrap_or(u64::MAX).saturating_add(1));
-        self.points = self.points.saturating_add(extents.fold(1, u64::saturating_mul));
-        if self.points >= MANY_POINTS && !self.by_length.contains_key(&items.len()) {
-            let game = Rays::of_lists(&self.rules, items.len(), budget)?;
-            self.by_length.insert(items.len(), game.map(|game| RaysEngine::new(&self.rules, game)));
-        }
-        let Some(Some(engine)) = self.by_length.get_mut(&items.len()) else { return Ok(Reply::Declined) };
+        let Some(engine) = self.engine(extents, budget)? else { return Ok(Reply::Declined) };
         engine.value(measure, &State::new(Value::tuple(items.iter().cloned())), effort, budget)
+    }
+
+    fn table(
+        &mut self,
+        measure: Measure,
+        region: &Region,
+        effort: Effort,
+        budget: &Budget,
+    ) -> Result<Reply<Arc<Table>>> {
+        let extents = region.extents().map(|extent| extent.try_into().unwrap_or(u64::MAX));
+        self.engine(extents, budget)?
+            .map_or(Ok(Reply::Declined), |engine| engine.table(measure, region, effort, budget))
     }
 }

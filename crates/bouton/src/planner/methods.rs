@@ -7,14 +7,15 @@ use bouton_solve::{Engine, Folder, MisereSums, Search};
 
 use super::sums::Sums;
 
-/// The last one never declines.
-pub fn engines(rules: &Arc<Rules>) -> Vec<Box<dyn Engine>> {
+/// The last one never declines. A shape may show in either wording of the rules.
+pub fn engines(rules: &Arc<Rules>, reworded: Option<&Arc<Rules>>) -> Vec<Box<dyn Engine>> {
     let engines = [
         bouton_pick::engine(rules),
         bouton_kernels::engine(rules),
-        MisereSums::engine(rules),
+        reworded.and_then(bouton_kernels::engine),
+        MisereSums::engine(reworded.unwrap_or(rules)),
         Sums::engine(rules),
-        bouton_numeric::engine(rules),
+        bouton_numeric::engine(reworded.unwrap_or(rules)),
         bouton_boards::engine(rules),
         Some(Box::new(Search::new(rules))),
     ];

@@ -23,6 +23,7 @@ pub use options::{Goal, Listing, Search};
 const PROOF_TIME: Duration = Duration::from_secs(10);
 
 pub struct Planner {
+    /// As they are reworded, if they are.
     rules: Arc<Rules>,
     prover: Option<Method<dyn Engine>>,
     engines: Vec<Method<dyn Engine>>,
@@ -60,11 +61,12 @@ impl Planner {
     /// `prover` answers from theorems, and looks for one when given a full effort. Without it all is computed.
     pub fn new(rules: &Arc<Rules>, prover: Option<Box<dyn Engine>>) -> Self {
         let is_game = !rules.fields.is_empty();
+        let reworded = bouton_numeric::reworded(rules);
         Self {
-            rules: rules.clone(),
+            rules: reworded.as_ref().unwrap_or(rules).clone(),
             prover: prover.map(Method::new),
             engines: is_game
-                .then(|| methods::engines(rules))
+                .then(|| methods::engines(rules, reworded.as_ref()))
                 .into_iter()
                 .flatten()
                 .map(Method::new)

@@ -59,7 +59,7 @@ impl Folder for Compiled {
         let (rules, backend) = (&*self.rules, self.backend.for_many_runs(size.least));
         let mut pieces = Pieces::new(fold, rules, budget);
         let (mut tables, mut constants, mut is_first) =
-            (Tables::new(&self.rules, solver), Constants::default(), true);
+            (Tables::new(rules, solver), Constants::default(), true);
         loop {
             if let Reply::Later(estimate) = tables.fetch_wanted(effort, budget)? {
                 return Ok(Reply::Later(estimate));

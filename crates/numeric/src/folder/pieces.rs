@@ -5,6 +5,7 @@ use bouton_rules::{Builtin, Clause, Evaluator, Expr, Fold, Int, Node, Pattern, R
 
 use crate::lower::{Lowered, Lowering, Questions, Term};
 use crate::machine::{Client, Interval, Op, Routine, Service};
+use crate::rewording::reword_fold;
 
 const DONE: i64 = 0;
 pub const FAILED: i64 = 1;
@@ -14,8 +15,10 @@ const MOST_PIECES: i128 = 256;
 
 pub struct Pieces<'f> {
     pub fold: &'f Fold<'f>,
-    /// The items with two new names, from this slot on, for the ends of the range, and the whole range.
-    split: Option<(Expr, Slot, Interval)>,
+    /// As they are reworded, with the names in `split`.
+    items: Expr,
+    /// The first of two new names for the ends of a piece, and the whole range.
+    split: Option<(Slot, Interval)>,
     pub all: Vec<Piece>,
 }
 
@@ -43,14 +46,19 @@ fn combine(total: &Int, number: &Int, fold: &Fold) -> Option<Int> {
     fold.modulus.map_or(Some(total.clone()), |modulus| total.div_mod(modulus).ok().map(|(_, rest)| rest))
 }
 
-fn split(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<(Expr, Slot, Interval)> {
-    let mut items = Some(fold.items).filter(|_| is_total(fold.function))?.clone();
+/// The first slot that is not in use.
+fn fresh_slot(items: &Expr) -> Slot {
     let slots = items.descendants().flat_map(|expr| match &expr.node {
         Node::Local(slot) => vec![*slot],
         Node::Comprehension(_, clauses) => clauses.iter().flat_map(Clause::slots).collect(),
         _ => vec![],
     });
-    let fresh = slots.max()? + 1;
+    slots.max().map_or(0, |last| last + 1)
+}
+
+/// The items with the names from `fresh` on for the ends of the outermost range, and that range.
+fn split(fold: &Fold, fresh: Slot, rules: &Rules, budget: &Budget) -> Option<(Expr, Interval)> {
+    let mut items = Some(fold.items).filter(|_| is_total(fold.function))?.clone();
     let Node::Comprehension(_, clauses) = &mut items.node else { return None };
     let Clause::For(_, Expr { node: Node::Range(low, Some(high)), .. }) = clauses.first_mut()? else {
         return None;
@@ -61,19 +69,24 @@ fn split(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<(Expr, Slot, Int
         value.to_i64()
     };
     let range = Interval::new(end(low, fresh)?, end(high, fresh + 1)?);
-    (range.size() > 1.0).then_some((items, fresh, range))
+    (range.size() > 1.0).then_some((items, range))
 }
 
 impl<'f> Pieces<'f> {
     pub fn new(fold: &'f Fold, rules: &Rules, budget: &Budget) -> Self {
-        let split = split(fold, rules, budget);
-        let Interval { low, high } = split.as_ref().map_or(Interval::point(0), |split| split.2);
+        let fresh = fresh_slot(fold.items);
+        let (mut items, split) = match split(fold, fresh, rules, budget) {
+            Some((items, range)) => (items, Some((fresh, range))),
+            None => (fold.items.clone(), None),
+        };
+        reword_fold(&mut items, fold, fresh + 2, rules);
+        let Interval { low, high } = split.map_or(Interval::point(0), |split| split.1);
         let length = i128::from(high) - i128::from(low) + 1;
         let count = length.min(MOST_PIECES);
         let start = |piece: i128| i128::from(low) + length * piece / count;
         let all = (0..count)
             .map(|piece| Piece { ends: [start(piece) as i64, (start(piece + 1) - 1) as i64], value: None });
-        Self { fold, split, all: all.collect() }
+        Self { fold, items, split, all: all.collect() }
     }
 
     pub fn share_done(&self) -> f64 {
@@ -93,18 +106,16 @@ impl<'f> Pieces<'f> {
 
     /// The code takes a piece's ends. It hands a total to the client a word at a time, and any other value in a box.
     pub fn write(&self, lowering: &mut Lowering) -> Lowered {
-        let (function, mut items) = (self.fold.function, self.fold.items);
-        let ends =
-            lowering.code.receive(&[self.split.as_ref().map_or(Interval::point(0), |split| split.2); 2]);
-        for slot in items.free_slots() {
+        let (function, items) = (self.fold.function, &self.items);
+        let ends = lowering.code.receive(&[self.split.map_or(Interval::point(0), |split| split.1); 2]);
+        for slot in self.fold.items.free_slots() {
             let term = lowering.known(&self.fold.locals[slot]);
             lowering.bind(&Pattern::Name(slot), term)?;
         }
-        if let Some((split, fresh, _)) = &self.split {
-            (*fresh..)
+        if let Some((fresh, _)) = self.split {
+            (fresh..)
                 .zip(ends)
                 .try_for_each(|(slot, end)| lowering.bind(&Pattern::Name(slot), Term::Int(end)))?;
-            items = split;
         }
         let value = match function {
             Builtin::Sum => carried(lowering, Op::Add, items)?,

@@ -1,13 +1,12 @@
 //! The tables that a fold reads, and its questions to the solver where they fall short.
 
-use std::sync::Arc;
-
 use bouton_budget::Budget;
-use bouton_rules::{Result, Rules};
+use bouton_rules::{Evaluator, Result, Rules, State};
 use bouton_solve::{Effort, Reply, Solver};
 
 use super::MOST_ITEMS;
 use crate::grid::{bounds_of, covers, grown, include, point, region_of, volume};
+use crate::lists::Spreading;
 use crate::lower::{Asked, Game, Questions};
 use crate::machine::{Interval, denied};
 
@@ -23,6 +22,8 @@ const MISSES_BETWEEN_PLANS: u64 = 32;
 struct Shelf {
     /// Its table is the one that the present code reads, and is kept alive here.
     asked: Asked,
+    /// The values that each coordinate of a question can have.
+    domain: Vec<Interval>,
     /// How many questions the table has not held, and a box around them.
     misses: u64,
     missed: Option<Vec<Interval>>,
@@ -34,7 +35,6 @@ struct Shelf {
 
 pub struct Tables<'t> {
     rules: &'t Rules,
-    domain: Vec<Interval>,
     solver: &'t mut dyn Solver,
     shelves: [Shelf; 4],
 }
@@ -46,13 +46,8 @@ fn within(domain: &[Interval], bounds: &[Interval]) -> Vec<Interval> {
 }
 
 impl<'t> Tables<'t> {
-    pub fn new(rules: &'t Arc<Rules>, solver: &'t mut dyn Solver) -> Self {
-        Self {
-            rules,
-            domain: Game { rules: rules.clone(), parts: 1 }.domain(),
-            solver,
-            shelves: Default::default(),
-        }
+    pub fn new(rules: &'t Rules, solver: &'t mut dyn Solver) -> Self {
+        Self { rules, solver, shelves: Default::default() }
     }
 
     /// The tables, for new code to read.
@@ -67,7 +62,12 @@ impl<'t> Tables<'t> {
     /// Takes in what the new code asks. If it is sure to ask all that, tables that it would fill well are wanted.
     pub fn note(&mut self, Questions(questions): Questions, asks_all: bool) {
         for (shelf, asked) in self.shelves.iter_mut().zip(questions) {
-            let bounds = asked.bounds.as_ref().map(|bounds| within(&self.domain, bounds));
+            let rules = self.rules;
+            let spread = Spreading::of(rules).zip(asked.bounds.as_ref());
+            let fields =
+                spread.and_then(|(list, bounds)| list.fields(rules, bounds.len() - rules.fields.len()));
+            shelf.domain = Game::domain_of(rules, fields.as_ref().unwrap_or(&rules.fields));
+            let bounds = asked.bounds.as_ref().map(|bounds| within(&shelf.domain, bounds));
             shelf.wanted =
                 bounds.filter(|bounds| asks_all && volume(bounds) <= asked.times * CELLS_A_QUESTION);
             shelf.asked = asked;
@@ -106,11 +106,18 @@ impl<'t> Tables<'t> {
     /// Serves a question that no table held. It refuses if a larger table is now wanted, and on an error, which
     /// the plain evaluator will find again and report in its place.
     pub fn answer(&mut self, tag: usize, words: &mut [i64], budget: &Budget) -> Result<bool> {
-        let (measure, coordinates) = (Questions::MEASURES[tag], &words[..self.domain.len()]);
-        if self.shelves[tag].miss(coordinates, &self.domain) {
+        let (measure, shelf) = (Questions::MEASURES[tag], &mut self.shelves[tag]);
+        let coordinates = &words[..shelf.domain.len()];
+        if shelf.miss(coordinates) {
             return Ok(false);
         }
-        let state = Game::state(self.rules, coordinates);
+        let state = match Spreading::of(self.rules).map(|list| list.position(self.rules, &coordinates[1..])) {
+            None => Game::state(self.rules, coordinates),
+            Some(written) => match Evaluator::new(self.rules, budget).position(written) {
+                Ok(Some(position)) => State { position, turn: coordinates[0] as u8 },
+                _ => return denied(budget),
+            },
+        };
         match self.solver.value(measure, &state, budget) {
             Err(error) if error.is_input() => denied(budget),
             answer => Ok(answer?.to_i64().map(|answer| words[0] = answer).is_some()),
@@ -120,7 +127,7 @@ impl<'t> Tables<'t> {
 
 impl Shelf {
     /// Notes a question that the table did not hold, and tells whether a larger table is now worth fetching.
-    fn miss(&mut self, coordinates: &[i64], domain: &[Interval]) -> bool {
+    fn miss(&mut self, coordinates: &[i64]) -> bool {
         let missed = self.missed.get_or_insert_with(|| point(coordinates));
         include(missed, coordinates);
         self.misses += 1;
@@ -128,10 +135,11 @@ impl Shelf {
         if let Some(limits) = self.asked.bounds.as_ref().filter(|_| is_due) {
             let old = self.asked.table.as_ref().map(|table| bounds_of(&table.region));
             let larger = old.as_ref().map_or_else(|| missed.clone(), |old| grown(old, missed, 2.0, limits));
-            self.wanted = [within(domain, limits), within(domain, &larger)].into_iter().find(|bounds| {
-                volume(bounds) <= self.misses as f64 * CELLS_A_MISS
-                    && !old.as_ref().is_some_and(|old| covers(old, bounds))
-            });
+            self.wanted =
+                [limits, &larger].map(|bounds| within(&self.domain, bounds)).into_iter().find(|bounds| {
+                    volume(bounds) <= self.misses as f64 * CELLS_A_MISS
+                        && !old.as_ref().is_some_and(|old| covers(old, bounds))
+                });
         }
         self.wanted.is_some()
     }

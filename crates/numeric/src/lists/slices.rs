@@ -12,9 +12,11 @@ use bouton_rules::{
 };
 use bouton_solve::{Effort, Engine, Measure, Reply};
 
-use super::{children_mut, copy, expressions, only_list, substitute, value};
+use super::{only_list, value};
+use crate::editing::{children_mut, copy, expressions, substitute};
 use crate::engine::Numeric;
 use crate::machine::Backend;
+use crate::rewording::reword;
 
 /// A shorter list has too few stretches to repay rewriting the rules.
 const SHORTEST: usize = 24;
@@ -62,6 +64,7 @@ impl Slices {
         });
         rules.fields[start].kind = FieldKind::Natural;
         rules.fields.push(Field { name: "end".into(), kind: FieldKind::Natural });
+        reword(&mut rules);
         Ok(Some(rules))
     }
 }

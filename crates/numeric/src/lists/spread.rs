@@ -11,12 +11,14 @@ use bouton_rules::{
     Clause, Evaluator, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Pattern, Result, Rules, State,
     Value,
 };
-use bouton_solve::{Effort, Engine, Measure, Reply};
+use bouton_solve::{Effort, Engine, Measure, Region, Reply, Table};
 use rustc_hash::FxHashMap;
 
-use super::{copy, expressions, only_list, substitute, value};
+use super::{only_list, value};
+use crate::editing::{copy, expressions, substitute};
 use crate::engine::Numeric;
 use crate::machine::Backend;
+use crate::rewording::reword;
 
 const LONGEST: usize = 6;
 
@@ -28,51 +30,81 @@ fn is_board(sizes: &[u64], stays_sorted: impl FnOnce() -> bool) -> bool {
     fits && (sizes.len() > 4 || sizes.iter().all(|&size| size < 32) || sizes.len() == 4 && stays_sorted())
 }
 
+/// How numbers stand for the fields: the list's first item takes its place among them, and the others come last.
+#[derive(Clone, Copy)]
+pub struct Spreading {
+    pub list: usize,
+}
+
+impl Spreading {
+    pub fn of(rules: &Rules) -> Option<Self> {
+        only_list(rules).map(|list| Self { list })
+    }
+
+    /// The numbers, from the fields as written and the items of the list. `None` if those are too few or too many.
+    pub fn arranged<T: Clone>(self, fields: &[T], items: &[T]) -> Option<Vec<T>> {
+        let (first, others) = items.split_at_checked(1).filter(|_| items.len() <= LONGEST)?;
+        Some([&fields[..self.list], first, &fields[self.list + 1..], others].concat())
+    }
+
+    /// The fields that stand for those of the rules with a list of this length.
+    pub fn fields(self, rules: &Rules, length: usize) -> Option<Vec<Field>> {
+        let is_natural = rules.fields[self.list].kind == FieldKind::List;
+        let kind = if is_natural { FieldKind::Natural } else { FieldKind::Int };
+        self.arranged(&rules.fields, &vec![Field { name: "item".into(), kind }; length])
+    }
+
+    /// The position that the numbers stand for, which may not be legal.
+    pub fn position(self, rules: &Rules, numbers: &[i64]) -> Value {
+        let (fields, others) = numbers.split_at(rules.fields.len());
+        let list = Value::list(fields[self.list..].iter().take(1).chain(others).map(|&item| item.into()));
+        let mut fields: Vec<Value> = fields.iter().map(|&field| field.into()).collect();
+        fields[self.list] = list;
+        Value::from_fields(fields)
+    }
+}
+
 pub struct Spread {
     rules: Arc<Rules>,
     backend: Backend,
-    /// The list's first item takes its place among the fields, and the others come last.
-    list: usize,
+    spreading: Spreading,
     /// By the length of the list. `None` once it has declined.
     games: FxHashMap<usize, Option<Numeric>>,
 }
 
 impl Spread {
     pub fn new(rules: &Arc<Rules>, backend: Backend) -> Option<Self> {
-        let (list, fields) = (only_list(rules)?, rules.fields.len());
+        let (spreading, fields) = (Spreading::of(rules)?, rules.fields.len());
         let suits = |line: &MoveLine| {
             fields == 1 || matches!(&line.target.node, Node::Tuple(all) if all.len() == fields)
         };
         (!rules.splits() && rules.moves.iter().all(suits)).then(|| Self {
             rules: rules.clone(),
             backend,
-            list,
+            spreading,
             games: FxHashMap::default(),
         })
-    }
-
-    /// The fields of the rewritten rules, from those as written and the items of the list.
-    fn arranged<T: Clone>(&self, fields: &[T], items: &[T]) -> Vec<T> {
-        [&fields[..self.list], &items[..1], &fields[self.list + 1..], &items[1..]].concat()
     }
 
     /// Whether the first few moves all leave the list in ascending or descending order.
     fn stays_sorted(&self, state: &State, budget: &Budget) -> bool {
         let (mut seen, mut is_sorted) = (0, true);
         let listed = Evaluator::new(&self.rules, budget).for_each_move(state, false, |choice| {
-            let items = choice.to.position.fields()[self.list].items()?;
+            let items = choice.to.position.fields()[self.spreading.list].items()?;
             (seen, is_sorted) = (seen + 1, items.is_sorted() || items.iter().rev().is_sorted());
             Ok(if is_sorted && seen < 256 { Continue(()) } else { Break(()) })
         });
         listed.is_ok() && is_sorted
     }
 
-    fn rewritten(&self, length: usize, budget: &Budget) -> Result<Rules> {
-        let (mut rules, count) = (copy(&self.rules, budget)?, self.rules.fields.len());
+    fn rewritten(&self, length: usize, budget: &Budget) -> Result<Option<Rules>> {
+        let (mut rules, count, list) =
+            (copy(&self.rules, budget)?, self.rules.fields.len(), self.spreading.list);
+        let Some(numbers) = self.spreading.fields(&rules, length) else { return Ok(None) };
         let expr = |node| Expr { node, span: self.rules.span.clone() };
-        let items = std::iter::once(self.list).chain(count..).take(length);
-        let list = Node::List(items.map(|field| expr(Node::Field(field))).collect());
-        expressions(&mut rules).for_each(|reading| substitute(reading, self.list, &list));
+        let items = std::iter::once(list).chain(count..).take(length);
+        let items = Node::List(items.map(|field| expr(Node::Field(field))).collect());
+        expressions(&mut rules).for_each(|reading| substitute(reading, list, &items));
         for line in &mut rules.moves {
             let fields = match &line.target.node {
                 Node::Tuple(fields) if count > 1 => fields.clone(),
@@ -81,18 +113,32 @@ impl Spread {
             let slots = line.locals.len()..line.locals.len() + length;
             line.locals.resize(slots.end, "item".into());
             // A pattern also takes a tuple or a set apart, and only a list can be joined to a list.
-            let (left, empty) = (fields[self.list].clone(), expr(Node::List(Vec::new())));
+            let (left, empty) = (fields[list].clone(), expr(Node::List(Vec::new())));
             let joined = expr(Node::Arithmetic(Operator::Add, left.into(), empty.into()));
             line.clauses
                 .push(Clause::With(Pattern::Tuple(slots.clone().map(Pattern::Name).collect()), joined));
             let items: Vec<Expr> = slots.map(|slot| expr(Node::Local(slot))).collect();
-            let fields = <[Expr; 1]>::try_from(self.arranged(&fields, &items));
+            let fields = <[Expr; 1]>::try_from(self.spreading.arranged(&fields, &items).unwrap_or_default());
             line.target = fields.map_or_else(|all| expr(Node::Tuple(all)), |[only]| only);
         }
-        let kind =
-            if rules.fields[self.list].kind == FieldKind::List { FieldKind::Natural } else { FieldKind::Int };
-        rules.fields = self.arranged(&rules.fields, &vec![Field { name: "item".into(), kind }; length]);
-        Ok(rules)
+        rules.fields = numbers;
+        reword(&mut rules);
+        Ok(Some(rules))
+    }
+
+    /// The game on lists of this length. It is made now unless the lists that are asked about are `boards`.
+    fn game(
+        &mut self,
+        length: usize,
+        boards: impl FnOnce(&Self) -> bool,
+        budget: &Budget,
+    ) -> Result<Option<&mut Option<Numeric>>> {
+        if !self.games.contains_key(&length) && !boards(self) {
+            let game =
+                self.rewritten(length, budget)?.map(|rules| Numeric::new(&Arc::new(rules), self.backend));
+            self.games.insert(length, game);
+        }
+        Ok(self.games.get_mut(&length))
     }
 }
 
@@ -109,21 +155,35 @@ impl Engine for Spread {
         budget: &Budget,
     ) -> Result<Reply<Int>> {
         let fields = state.position.fields();
-        let items = match fields.get(self.list) {
-            Some(Value::List(items)) if (1..=LONGEST).contains(&items.len()) => items,
-            _ => return Ok(Reply::Declined),
-        };
+        let Some(Value::List(items)) = fields.get(self.spreading.list) else { return Ok(Reply::Declined) };
+        let Some(numbers) = self.spreading.arranged(fields, items) else { return Ok(Reply::Declined) };
         let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
         let Some(sizes) = sizes else { return Ok(Reply::Declined) };
-        if !self.games.contains_key(&items.len()) && !is_board(&sizes, || self.stays_sorted(state, budget)) {
-            let rules = Arc::new(self.rewritten(items.len(), budget)?);
-            self.games.insert(items.len(), Some(Numeric::new(&rules, self.backend)));
-        }
-        let state = State { position: Value::from_fields(self.arranged(fields, items)), turn: state.turn };
-        let Some(game) = self.games.get_mut(&items.len()) else { return Ok(Reply::Declined) };
+        let boards = |this: &Self| is_board(&sizes, || this.stays_sorted(state, budget));
+        let Some(game) = self.game(items.len(), boards, budget)? else { return Ok(Reply::Declined) };
+        let state = State { position: Value::from_fields(numbers), turn: state.turn };
         let reply =
             game.as_mut().map_or(Ok(Reply::Declined), |game| value(game, measure, &state, effort, budget))?;
         game.take_if(|_| reply == Reply::Declined);
         Ok(reply)
+    }
+
+    fn table(
+        &mut self,
+        measure: Measure,
+        region: &Region,
+        effort: Effort,
+        budget: &Budget,
+    ) -> Result<Reply<Arc<Table>>> {
+        let corner: Vec<i64> = region.ranges.iter().map(|range| *range.end()).collect();
+        let length = corner.len() + 1 - self.rules.fields.len();
+        let boards = |this: &Self| {
+            let corner = State::new(this.spreading.position(&this.rules, &corner));
+            length > 3 && this.stays_sorted(&corner, budget)
+        };
+        match self.game(length, boards, budget)? {
+            Some(Some(game)) => game.table(measure, region, effort, budget),
+            _ => Ok(Reply::Declined),
+        }
     }
 }

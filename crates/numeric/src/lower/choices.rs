@@ -3,7 +3,9 @@
 //! Where only the set of choices matters, as with a state's options, the collections that are looped over are not
 //! built: the loop goes on inside their comprehensions, sums and functions, however the rules are worded.
 
-use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Rules, Value, limits};
+use std::cell::Cell;
+
+use bouton_rules::{Builtin, Clause, Connective, Expr, Node, Operator, Pattern, Rules, Slot, Value, limits};
 
 use super::items::{Sequence, Visit};
 use super::{Lowered, Lowering, Term};
@@ -20,8 +22,27 @@ pub enum Manner {
     Stretched,
 }
 
-/// The pattern that a loop binds, and the clauses after it.
-type Context<'c> = Option<(&'c Pattern, &'c [Clause])>;
+/// A loop among clauses.
+#[derive(Clone, Copy)]
+pub struct Context<'c> {
+    /// The name that it binds.
+    pub counter: Slot,
+    pub later: &'c [Clause],
+    /// Set just before a visit that need not test the first of the later clauses.
+    pub has_passed: &'c Cell<bool>,
+}
+
+impl<'c> Context<'c> {
+    /// The condition that the later clauses begin with and its ever shorter beginnings, while they read the counter.
+    pub fn conditions(self) -> impl Iterator<Item = &'c Expr> {
+        let whole = if let Some(Clause::If(condition)) = self.later.first() { Some(condition) } else { None };
+        let beginnings = std::iter::successors(whole, |condition| match &condition.node {
+            Node::Logic(Connective::And, left, _) => Some(&**left),
+            _ => None,
+        });
+        beginnings.filter(move |part| part.free_slots().contains(&self.counter))
+    }
+}
 
 impl<'a> Lowering<'a> {
     /// Lowers `visit` for each choice that the clauses allow, with their names bound.
@@ -65,9 +86,14 @@ impl<'a> Lowering<'a> {
                         })
                     });
                 }
-                self.items(items, manner, Some((pattern, rest)), &mut |this, item| {
+                let has_passed = &Cell::new(false);
+                let context = match *pattern {
+                    Pattern::Name(counter) => Some(Context { counter, later: rest, has_passed }),
+                    Pattern::Tuple(_) => None,
+                };
+                self.items(items, manner, context, &mut |this, item| {
                     this.bind(pattern, item)?;
-                    this.choices(rest, manner, visit)
+                    this.choices(&rest[has_passed.take().into()..], manner, visit)
                 })
             }
         })
@@ -93,7 +119,13 @@ impl<'a> Lowering<'a> {
         self.items(items, Manner::Exact, None, visit)
     }
 
-    fn items(&mut self, items: &Expr, manner: Manner, context: Context, visit: Visit<'_, 'a>) -> Lowered {
+    fn items(
+        &mut self,
+        items: &Expr,
+        manner: Manner,
+        context: Option<Context>,
+        visit: Visit<'_, 'a>,
+    ) -> Lowered {
         self.for_branches(items, &mut |this, items| {
             if let Node::Comprehension(item, clauses) = &items.node {
                 return this.choices(clauses, manner, &mut |this| {
@@ -107,10 +139,15 @@ impl<'a> Lowering<'a> {
             }
             let sequence = this.sequence(items)?;
             if let Sequence::Range { low, high: Some(high), downwards } = sequence {
-                let stretch = &mut |this: &mut Self, first| visit(this, Term::Int(first));
-                if (manner == Manner::Stretched && this.by_stretches([low, high], stretch).is_ok())
-                    || context.filter(|_| !downwards).is_some_and(|(pattern, later)| {
-                        this.past_failures((pattern, [low, high]), later, visit).is_ok()
+                let (ends, visit) =
+                    ([low, high], &mut |this: &mut Self, number| visit(this, Term::Int(number)));
+                let (is_stretched, upwards) = (manner == Manner::Stretched, context.filter(|_| !downwards));
+                if (is_stretched && this.by_stretches(ends, visit).is_ok())
+                    || context
+                        .is_some_and(|context| is_stretched && this.by_residues(ends, context, visit).is_ok())
+                    || upwards.is_some_and(|context| {
+                        this.past_failures(ends, context, visit).is_ok()
+                            || this.sieved(ends, context, visit).is_ok()
                     })
                 {
                     return Ok(());
@@ -125,7 +162,7 @@ impl<'a> Lowering<'a> {
         &mut self,
         items: &Expr,
         manner: Manner,
-        context: Context,
+        context: Option<Context>,
         visit: Visit<'_, 'a>,
     ) -> Option<Lowered> {
         use Builtin::{List, Reversed, Set, Sorted};
@@ -173,7 +210,9 @@ fn kind(expr: &Expr, rules: &Rules) -> Option<Kind> {
         *effort = effort.checked_sub(1)?;
         match &expr.node {
             Node::List(_) | Node::Comprehension(..) | Node::Range(_, Some(_)) => Some(Kind::List),
-            Node::Builtin(Builtin::List | Builtin::Reversed | Builtin::Sorted, _) => Some(Kind::List),
+            Node::Builtin(Builtin::List | Builtin::Reversed | Builtin::Sorted | Builtin::Divisors, _) => {
+                Some(Kind::List)
+            }
             Node::Set(_) | Node::Builtin(Builtin::Set, _) => Some(Kind::Set),
             Node::Arithmetic(Operator::Add, a, b) | Node::If(_, a, b) => {
                 within(a, rules, effort).filter(|&kind| within(b, rules, effort) == Some(kind))

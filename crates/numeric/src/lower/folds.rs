@@ -15,6 +15,9 @@ impl Lowering<'_> {
         {
             return Ok(term);
         }
+        if let Ok(number) = self.attempt(|this| this.of_few(function, items)) {
+            return Ok(Term::Int(number));
+        }
         match function {
             Sum | Product | Xor => self.total(function, items).map(Term::Int),
             Len | Count => self.counted(function, items).map(Term::Int),
@@ -57,6 +60,20 @@ impl Lowering<'_> {
             }
             _ => Err(Unsupported),
         }
+    }
+
+    /// A few numbers are combined in registers, whose bounds are known better than a variable's.
+    fn of_few(&mut self, function: Builtin, items: &Expr) -> Lowered<Reg> {
+        let op = match (function, &items.node) {
+            (Builtin::Sum, Node::Local(_) | Node::List(_)) => Op::Add,
+            (Builtin::Min, Node::Local(_) | Node::List(_)) => Op::Min,
+            (Builtin::Max, Node::Local(_) | Node::List(_)) => Op::Max,
+            _ => return Err(Unsupported),
+        };
+        let items = self.sequence(items).and_then(|items| self.few(&items).ok_or(Unsupported))?;
+        let number = |item| if let Term::Int(number) = item { Ok(number) } else { Err(Unsupported) };
+        let numbers = items.into_iter().map(number).collect::<Lowered<Vec<_>>>()?;
+        numbers.into_iter().reduce(|all, next| self.code.checked(all, op, next)).ok_or(Unsupported)
     }
 
     fn of_range(&mut self, function: Builtin, low: Reg, high: Reg) -> Reg {

@@ -135,10 +135,13 @@ fn cost(expr: &Expr, rules: &Rules) -> u32 {
 }
 
 impl Lowering<'_> {
+    pub(super) fn is_memory_full(&self) -> bool {
+        self.code.scratch_words() > 8 * CAPACITY as usize
+    }
+
     /// The one number that a costly expression depends on, and the shape of its value, if it is worth remembering.
     pub(super) fn sole_input(&self, expr: &Expr) -> Option<(Reg, Shape)> {
-        let is_full = self.code.scratch_words() > 8 * CAPACITY as usize;
-        if is_full || self.repeats.remembered || self.repeats.runs < LEAST_RUNS {
+        if self.is_memory_full() || self.repeats.remembered || self.repeats.runs < LEAST_RUNS {
             return None;
         }
         let cost = Some(cost(expr, self.rules)).filter(|&cost| cost >= DEARER)?;

@@ -19,6 +19,7 @@ mod questions;
 mod reals;
 mod recursion;
 mod residues;
+mod sieve;
 mod stretches;
 mod term;
 

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use bouton_rules::{FieldKind, Outcome, Rules, State, Value};
+use bouton_rules::{Field, FieldKind, Outcome, Rules, State, Value};
 
 use super::{Lowered, Lowering, Term, Unsupported};
 use crate::machine::{Interval, Kind, Label, Op, Reg, Shape, Test, Var};
@@ -23,12 +23,16 @@ impl Game {
 
     /// The values that each coordinate can have.
     pub fn domain(&self) -> Vec<Interval> {
-        let turn = Interval::new(0, i64::from(!self.rules.sides.is_empty()));
-        let fields = self.rules.fields.iter().map(|field| match field.kind {
-            FieldKind::Int => Interval::ALL,
-            _ => Interval::NATURAL,
-        });
-        std::iter::once(turn).chain(fields.cycle().take(self.parts * self.rules.fields.len())).collect()
+        let fields = &self.rules.fields;
+        Self::domain_of(&self.rules, fields.iter().cycle().take(self.parts * fields.len()))
+    }
+
+    /// The values of the side to move, and of these numeric fields.
+    pub fn domain_of<'f>(rules: &Rules, fields: impl IntoIterator<Item = &'f Field>) -> Vec<Interval> {
+        let values =
+            |field: &Field| if field.kind == FieldKind::Int { Interval::ALL } else { Interval::NATURAL };
+        let turn = Interval::new(0, i64::from(!rules.sides.is_empty()));
+        std::iter::once(turn).chain(fields.into_iter().map(values)).collect()
     }
 
     /// `None` if a field does not fit a word.

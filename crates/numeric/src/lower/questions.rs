@@ -1,13 +1,15 @@
 //! Questions in a fold: a look in a table, or else a call to the client, whose tag is the measure's place in
-//! [`Questions::MEASURES`] and which takes the coordinates of a legal state.
+//! [`Questions::MEASURES`] and which takes the coordinates of a state. A short list is spread out in them, and is the
+//! only kind of state that may not be legal.
 
 use std::sync::Arc;
 
-use bouton_rules::{Expr, Question};
+use bouton_rules::{Expr, Field, Question};
 use bouton_solve::{Measure, Table};
 
 use super::{Game, Lowered, Lowering, Term, Unsupported};
-use crate::grid::{Grid, hull};
+use crate::grid::{Grid, bounds_of, hull};
+use crate::lists::Spreading;
 use crate::machine::{Interval, Kind, Op, Reg, Service, Test};
 
 /// The tables that the code may read, and what it asks, for each measure.
@@ -30,7 +32,7 @@ impl Questions {
 impl Lowering<'_> {
     pub(super) fn ask(&mut self, question: Question, arguments: &[Expr]) -> Lowered<Term> {
         let rules = self.rules;
-        if !Game::suits(rules) {
+        if !Game::suits(rules) && Spreading::of(rules).is_none() {
             return Err(Unsupported);
         }
         let mut arguments = self.values(arguments)?;
@@ -52,7 +54,7 @@ impl Lowering<'_> {
             }
             Question::Grundy if rules.allow_grundy().is_ok() => Measure::Grundy,
             Question::Depth if !is_sum && !rules.is_scoring() => Measure::Depth,
-            Question::IsPosition if !is_sum => {
+            Question::IsPosition if !is_sum && Game::suits(rules) => {
                 let coordinates = [vec![turn], self.fields(position)?].concat();
                 return self.truth_of(|this, no| this.branch_if_illegal(&coordinates, no));
             }
@@ -86,7 +88,12 @@ impl Lowering<'_> {
             _ => vec![part.clone()],
         };
         let numbers = values.iter().all(|value| matches!(value, Term::Int(_) | Term::Boxed(_)));
-        if numbers && values.len() == self.rules.fields.len() {
+        let fits = |(field, value): (&Field, &Term)| match value {
+            Term::Boxed(_) => true,
+            Term::Int(_) => field.kind.is_number(),
+            _ => !field.kind.is_number() && value.kind() == Some(Kind::List),
+        };
+        if values.len() == self.rules.fields.len() && self.rules.fields.iter().zip(&values).all(fits) {
             Ok(part)
         } else if let Some(start) = self.rules.starts.get(&values.len()) {
             self.in_frame(values, |this| this.value(&start.expr))
@@ -113,15 +120,39 @@ impl Lowering<'_> {
         Ok(self.code.get(nimber, Interval::NATURAL))
     }
 
+    /// The numbers that stand for a position with a list, whose length must be known.
+    fn spread_fields(&mut self, part: Term, spreading: Spreading) -> Lowered<Vec<Reg>> {
+        let fields = match self.spread(part) {
+            Term::Fixed(Kind::Tuple, fields) if fields.len() > 1 => fields,
+            only => vec![only],
+        };
+        match fields.get(spreading.list).filter(|_| fields.len() == self.rules.fields.len()) {
+            Some(Term::Fixed(Kind::List, items)) => {
+                let numbers = spreading.arranged(&fields, items).ok_or(Unsupported)?;
+                numbers.into_iter().map(|number| self.as_int(number)).collect()
+            }
+            _ => Err(Unsupported),
+        }
+    }
+
     fn measured(&mut self, measure: Measure, part: Term, turn: Reg) -> Lowered<Reg> {
-        let coordinates = [vec![turn], self.fields(part)?].concat();
+        let spreading = Spreading::of(self.rules);
+        let fields = match spreading {
+            Some(spreading) => self.spread_fields(part, spreading)?,
+            None => self.fields(part)?,
+        };
+        let coordinates = [vec![turn], fields].concat();
         let tag = Questions::MEASURES.iter().position(|other| *other == measure).unwrap_or_default();
         let bounds = match measure {
             Measure::Outcome => Interval::new(-1, 1),
             Measure::Score => Interval::ALL,
             Measure::Grundy | Measure::Depth => Interval::NATURAL,
         };
-        let table = self.questions.as_ref().ok_or(Unsupported)?.0[tag].table.clone();
+        let Asked { table, bounds: earlier, .. } = self.questions.as_ref().ok_or(Unsupported)?.0[tag].clone();
+        let mut boxes = earlier.into_iter().chain(table.iter().map(|table| bounds_of(&table.region)));
+        if boxes.any(|bounds| bounds.len() != coordinates.len()) {
+            return Err(Unsupported);
+        }
         let reached: Vec<Interval> = coordinates.iter().map(|&reg| self.code.bounds(reg)).collect();
         if let Some(Questions(questions)) = self.questions.as_mut().filter(|_| self.code.is_reachable()) {
             let asked = &mut questions[tag];
@@ -137,7 +168,9 @@ impl Lowering<'_> {
             self.code.jump(done);
             self.code.mark(absent);
         }
-        self.branch_if_illegal(&coordinates, self.code.failure)?;
+        if spreading.is_none() {
+            self.branch_if_illegal(&coordinates, self.code.failure)?;
+        }
         let answer = self.code.serve(Service::Client(tag), &coordinates, &[bounds])[0];
         self.code.set(value, answer);
         self.code.mark(done);

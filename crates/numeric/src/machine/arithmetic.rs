@@ -113,6 +113,7 @@ impl Builder {
         if let (Some((Op::Remainder, n, divisor)), Some(0)) =
             (self.definitions[a.0 as usize].origin, self.known(b))
             && let Some(divisor @ 3..) = self.known(divisor).filter(|divisor| divisor % 2 == 1)
+            && !self.is_drifting()
         {
             let newton = |x: i64, _| x.wrapping_mul(2_i64.wrapping_sub(divisor.wrapping_mul(x)));
             let quotient = self.op(n, Op::Multiply, (0..5).fold(divisor, newton));

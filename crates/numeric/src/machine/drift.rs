@@ -143,6 +143,9 @@ impl Drift {
             Binary(to, _, a, b) | Checked(to, _, a, b, _) if steady(self, code, &[a, b]).is_some() => {
                 (to, zero)
             }
+            Binary(to, op @ (Op::Quotient | Op::Remainder | Op::Halve | Op::And), a, b) => {
+                (to, self.divide(code, a, op, b)?)
+            }
             // A register without an origin may have wrapped.
             Binary(to, op, a, b) if code.definitions[to.0 as usize].origin.is_some() => {
                 (to, self.combine(code, a, op, b)?)
@@ -187,6 +190,18 @@ impl Drift {
             Op::Multiply if code.known(of_b) == Some(0) => Some(code.checked(of_a, op, b)),
             _ => None,
         }
+    }
+
+    /// The slope of a quotient or a remainder, if each turn adds a multiple of the divisor.
+    fn divide(&self, code: &mut Builder, a: Reg, op: Op, b: Reg) -> Option<Reg> {
+        let (slope, b) = (self.slope(code, a), code.known(b)?);
+        let divisor = match op {
+            Op::Halve => 2_i64.checked_pow(b.try_into().ok()?)?,
+            Op::And => b.checked_add(1).filter(|divisor| divisor.count_ones() == 1)?,
+            _ => b,
+        };
+        let slope = code.known(slope).filter(|slope| divisor > 0 && slope % divisor == 0)?;
+        Some(code.constant(if matches!(op, Op::Quotient | Op::Halve) { slope / divisor } else { 0 }))
     }
 
     fn choose(&self, code: &mut Builder, condition: Condition, yes: Reg, no: Reg) -> Option<Reg> {

@@ -110,6 +110,8 @@ fn random_fold(writer: &mut Writer, depth: usize) -> String {
         "x in 0..9, y in 0..x",
         "x in -3..8, y in {1, 2, 7}",
         "x in 1..40, y in 1..9",
+        "x in 1..70, y in 1..x if x % y == 0",
+        "x in 1..70, y in 2..x if is_square(y)",
         "(x, y) in subsets(0..7, 2)",
     ]);
     format!(
@@ -158,6 +160,35 @@ fn random_questions_agree_with_the_plain_search() {
     });
     let [answerable, answered] = counts.fold([0; 2], |all, one| [all[0] + one[0], all[1] + one[1]]);
     assert!(answered * 10 > answerable * 8, "only {answered} of {answerable} were answered");
+}
+
+#[test]
+fn folds_over_lists_agree_with_the_plain_search() {
+    let stairs = "move for i in 1..len(row) - 1, k in 1..row[i] with new = updated(updated(row, i, row[i] - k), i - 1, row[i - 1] + k)";
+    let one = rules(&format!("position row: list where row[0] != 3\nstart n -> [0, n]\n{stairs} -> new"));
+    let mixed = rules(&format!("position n, row: int list, m\n{stairs} if k <= n -> (m, new, n)"));
+    let shrinking =
+        rules("position row: list\nmove if row != [] for k in 1..row[0] -> [x - k for x in row if x > k]");
+    for (rules, text, expected) in [
+        (&one, "sum(a * grundy([a, b, c]) for a in 4..9, b in 0..9, c in 0..5)", [1, 1]),
+        (&one, "count(loses(n) or depth([n + 4, 1, 1]) > 2 for n in 0..90)", [1, 1]),
+        (&one, "count(loses(row) for row in tuples(0..9, 2))", [0, 0]),
+        (
+            &mixed,
+            "sum(n * b for n in 0..5, m in 1..2, a in -3..3, b in -2..9 if loses(n, [a, b], m))",
+            [1, 1],
+        ),
+        (&shrinking, "sum(grundy(row) * row[0] for row in tuples(0..9, 3))", [1, 1]),
+    ] {
+        assert_eq!(compare(rules, text, false), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_full_list_of_passing_numbers_is_continued_by_tests() {
+    let text =
+        "sum(k for j in 1..70, k in 1..(if j % 35 == 9 then 12 * 10^5 + j else j) if bit_and(k, 15) > 0)";
+    assert_eq!(compare(&rules("position n\nmove -> n - 1"), text, false), [1, 1]);
 }
 
 #[test]

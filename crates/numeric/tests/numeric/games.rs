@@ -6,6 +6,7 @@ use bouton_numeric::Backend;
 use bouton_rules::{ErrorKind, Evaluator, Int, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, Region, Reply, Search};
 
+use crate::rewordings::wasteful_rules;
 use crate::{BACKENDS, rules};
 
 fn measures(rules: &Rules) -> Vec<Measure> {
@@ -42,7 +43,7 @@ fn compare(
 ) -> [usize; 2] {
     let (budget, mut counts) = (Budget::new(), [0; 2]);
     let size = region.size().unwrap();
-    let mut engine = backend.engine(rules).unwrap();
+    let mut engine = backend.engine(&bouton_numeric::reworded(rules).unwrap_or(rules.clone())).unwrap();
     for measure in measures(rules) {
         // One losing option settles an outcome, so only one of the two may come upon an error elsewhere.
         let may_miss_errors = measure == Measure::Outcome || measure == Measure::Depth;
@@ -101,6 +102,39 @@ fn random_rules_agree_with_the_plain_search() {
         }
     }
     assert!(answered * 10 > answerable * 9, "only {answered} of {answerable} were answered");
+}
+
+#[test]
+fn reworded_rules_agree_with_the_plain_search() {
+    let (mut answered, mut answerable) = (0, 0);
+    for seed in 0..60 {
+        let (text, region) = (wasteful_rules(seed), Region { ranges: vec![0..=40, 1..=3], turns: 1 });
+        let (rules, backend) = (rules(&text), BACKENDS[seed as usize % 2]);
+        let counts = compare(&rules, &region, backend, &mut Search::new(&rules), &text);
+        (answered, answerable) = (answered + counts[0], answerable + counts[1]);
+    }
+    assert!(answered * 10 > answerable * 9, "only {answered} of {answerable} were answered");
+}
+
+/// Residue classes, and tests of the counter alone, whose results are kept.
+#[test]
+fn sifted_loops_agree_with_the_plain_search() {
+    for (line, backend) in itertools::iproduct!(
+        [
+            "for k in 1..p if k % 3 != q -> (p - k, q)",
+            "for k in q..p - 1 if k % 4 in {0, q} or (p - k) % 6 == 1 -> (k, 2 - q)",
+            "for k in reversed(2..p) with h = (3 * k + q) // 6 if k % 2 == 0 or k < 9 -> (p - h, q)",
+            "for k in 2..p - q if is_prime(k) -> (p - k, k % 3)",
+            "for j in [2, 3], k in 1..p if is_power(k, j) and k != q -> (p - k, j - 1)",
+            "for k in 1..p if 7 // (k - 150) < 1 and bit_and(k, 5) == 1 -> (p - k, q)",
+        ],
+        BACKENDS
+    ) {
+        let text = format!("position p, q\nmove {line}");
+        let (rules, region) = (rules(&text), Region { ranges: vec![0..=170, 0..=2], turns: 1 });
+        let [answered, answerable] = compare(&rules, &region, backend, &mut Search::new(&rules), &text);
+        assert!(answered >= answerable && answered > 0, "{text}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod folds;
 mod games;
+mod rewordings;
 
 use std::sync::Arc;
 

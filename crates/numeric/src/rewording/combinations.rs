@@ -1,0 +1,163 @@
+//! Turns loops over tuples, partitions and differences of sets into loops over ranges, with conditions.
+
+use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Relation, Slot};
+
+use super::Rewording;
+use super::algebra::{constant, links};
+use super::scope::{Scope, Sort, holds_numbers};
+use super::templates::slot_of;
+use crate::editing::replace;
+
+/// The most items that each get a loop of their own.
+const MOST_ITEMS: i64 = 6;
+
+impl Rewording {
+    /// Simpler clauses for a loop, which the others follow.
+    pub fn unfolded(&mut self, head: &Clause, rest: &[Clause], scope: &Scope) -> Option<Vec<Clause>> {
+        use Builtin::{List, Multisets, Partitions, Set, Sorted, Subsets, Tuples};
+        let Clause::For(pattern, items) = head else { return None };
+        match (&items.node, pattern) {
+            (Node::Builtin(List | Set | Sorted, only) | Node::List(only) | Node::Set(only), _)
+                if matches!(only[..], [Expr { node: Node::Range(_, Some(_)), .. }]) =>
+            {
+                Some(vec![Clause::For(pattern.clone(), only[0].clone())])
+            }
+            // A subset that keeps its name would have to be built as a set.
+            (Node::Builtin(Subsets, _), Pattern::Name(_)) => None,
+            (Node::Builtin(builtin @ (Tuples | Multisets | Subsets), arguments), _) => {
+                self.chosen(pattern, *builtin, arguments, scope)
+            }
+            (Node::Builtin(Partitions, total), &Pattern::Name(name)) => {
+                self.partitions(name, &total[0], rest, scope)
+            }
+            (Node::Arithmetic(Operator::Subtract, all, some), &Pattern::Name(name)) => {
+                self.difference(name, all, some, scope)
+            }
+            _ => None,
+        }
+    }
+
+    fn chosen(
+        &mut self,
+        pattern: &Pattern,
+        builtin: Builtin,
+        arguments: &[Expr],
+        scope: &Scope,
+    ) -> Option<Vec<Clause>> {
+        let [Expr { node: Node::Range(low, Some(high)), .. }, size] = arguments else { return None };
+        let size = constant(&scope.safe(size)?.0).filter(|size| (1..=MOST_ITEMS).contains(size))?;
+        let (mut clauses, mut items) = (Vec::new(), Vec::<Expr>::new());
+        let [low, high] = [low, high].map(|end| self.evaluated(end, scope, &mut clauses));
+        for _ in 0..size {
+            let (template, before) = match (builtin, items.last()) {
+                (Builtin::Subsets, Some(before)) => ("for item in before + 1..high", before),
+                (Builtin::Multisets, Some(before)) => ("for item in before..high", before),
+                _ => ("for item in before..high", &low),
+            };
+            let item = self.new_name();
+            clauses.extend(
+                self.write_clauses(template, &[("item", &item), ("before", before), ("high", &high)]),
+            );
+            items.push(item);
+        }
+        // A pattern that does not fit is reported with the value as it is written.
+        let fits = !matches!(pattern, Pattern::Tuple(names) if names.len() != items.len());
+        clauses.push(Clause::With(pattern.clone(), self.node(Node::List(items))));
+        fits.then_some(clauses)
+    }
+
+    /// The partitions into as few parts as a later condition allows.
+    fn partitions(
+        &mut self,
+        name: Slot,
+        total: &Expr,
+        rest: &[Clause],
+        scope: &Scope,
+    ) -> Option<Vec<Clause>> {
+        let (most, is_exact) =
+            self.most_parts(name, rest, scope).filter(|(most, _)| (2..=MOST_ITEMS).contains(most))?;
+        let (mut clauses, mut parts) = (Vec::new(), Vec::new());
+        let (mut left, mut before) = (self.evaluated(total, scope, &mut clauses), self.number(1));
+        clauses.extend(self.write_clauses("if total >= 0", &[("total", &left)]));
+        for count in (2..=most).rev() {
+            // Once a part has taken all that is left, the later ones are 0.
+            let template = match is_exact {
+                true => format!("for part in before..left // {count}"),
+                false => "for part in [max(before, 1)..left // 2, left]".into(),
+            };
+            let part = self.new_name();
+            clauses.extend(
+                self.write_clauses(&template, &[("part", &part), ("before", &before), ("left", &left)]),
+            );
+            left = self.arithmetic(&left, Operator::Subtract, &part);
+            before = part.clone();
+            parts.push(part);
+        }
+        parts.push(left);
+        let mut parts = self.node(Node::List(parts));
+        if !is_exact {
+            parts = self.write("[part for part in parts if part > 0]", &[("parts", &parts)]);
+        }
+        clauses.push(Clause::With(Pattern::Name(name), parts));
+        Some(clauses)
+    }
+
+    /// The greatest length of a list that the conditions at the start of `rest` allow, and whether it is the only one.
+    fn most_parts(&mut self, list: Slot, rest: &[Clause], scope: &Scope) -> Option<(i64, bool)> {
+        let (length, mut scope) = (self.new_name(), scope.clone());
+        scope.note_number(&length);
+        for clause in rest {
+            let Clause::If(condition) = clause else { break };
+            let mut condition = condition.clone();
+            replace(&mut condition, &|node| {
+                matches!(node, Node::Builtin(Builtin::Len, of) if slot_of(&of[0]) == Some(list))
+                    .then(|| length.node.clone())
+            });
+            let (condition, Sort::Truth) = scope.safe(&condition)? else { break };
+            let mut bounds = links(&condition).filter(|(left, ..)| slot_of(left) == slot_of(&length));
+            let bound = bounds.find_map(|(_, relation, right)| match (relation, &right.node) {
+                (Relation::Equal, _) => Some((constant(right)?, true)),
+                (Relation::AtMost | Relation::Less, _) => Some((constant(right)?, false)),
+                (Relation::In, Node::Range(_, Some(high))) => Some((constant(high)?, false)),
+                (Relation::In, _) => Some((
+                    self.members(right)?
+                        .iter()
+                        .try_fold(0, |most, member| Some(constant(member)?.max(most)))?,
+                    false,
+                )),
+                _ => None,
+            });
+            if bound.is_some() {
+                return bound;
+            }
+        }
+        None
+    }
+
+    /// The members of one set of numbers that are not in another.
+    fn difference(&mut self, name: Slot, all: &Expr, some: &Expr, scope: &Scope) -> Option<Vec<Clause>> {
+        let (some, Sort::Set) = scope.safe(some).filter(|_| is_set_of_numbers(all, scope))? else {
+            return None;
+        };
+        let (mut clauses, item) =
+            (vec![Clause::For(Pattern::Name(name), all.clone())], self.node(Node::Local(name)));
+        for piece in if matches!(some.node, Node::Const(_)) { vec![&some] } else { some.children() } {
+            let template =
+                if scope.is_safe(piece, Sort::Number) { "if item != piece" } else { "if item not in piece" };
+            clauses.extend(self.write_clauses(template, &[("item", &item), ("piece", piece)]));
+        }
+        Some(clauses)
+    }
+}
+
+/// Whether it gives a set of numbers, unless it fails.
+fn is_set_of_numbers(mut items: &Expr, scope: &Scope) -> bool {
+    while let Node::Arithmetic(Operator::Subtract, all, _) = &items.node {
+        items = all;
+    }
+    match &items.node {
+        Node::Builtin(Builtin::Set, _) if holds_numbers(items) => true,
+        Node::Set(items) if matches!(items[..], [Expr { node: Node::Range(..), .. }]) => true,
+        _ => scope.is_safe(items, Sort::Set),
+    }
+}

@@ -1,0 +1,174 @@
+//! Rewords loops that try far more than they keep, such as `for k in 1..n if n % k == 0`.
+//!
+//! The new clauses allow the same choices in the same order, and raise an error wherever the old ones do. So a turn
+//! of a loop is left out only if it fails a condition, and nothing on the way to that condition can raise an error.
+//! Only the language's limits on size may be met later than before. Theorems are about the rules as written, and
+//! never see these.
+
+mod algebra;
+mod combinations;
+mod filters;
+mod scope;
+mod signs;
+mod templates;
+
+use std::sync::Arc;
+
+use bouton_budget::Budget;
+use bouton_rules::{
+    Body, Clause, Connective, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits,
+};
+use scope::Scope;
+
+use crate::editing::{children_mut, copy, expr_of};
+
+/// Longer lists of clauses are left alone, since the work grows with the square of their length.
+const MOST_CLAUSES: usize = 48;
+
+/// Rules with the same positions and moves that are quicker to play by, if any are found.
+pub fn reworded(rules: &Rules) -> Option<Arc<Rules>> {
+    let changes = Changes::to(rules)?;
+    let mut copy = copy(rules, &Budget::new()).ok()?;
+    changes.apply(&mut copy);
+    Some(Arc::new(copy))
+}
+
+pub fn reword(rules: &mut Rules) {
+    if let Some(changes) = Changes::to(rules) {
+        changes.apply(rules);
+    }
+}
+
+/// Rewords items that stand for those of a fold, and whose names lie before the slot `fresh`.
+pub fn reword_fold(items: &mut Expr, fold: &Fold, fresh: Slot, rules: &Rules) {
+    let (mut rewording, mut scope) = (Rewording::new(fresh, &items.span), Scope::new(rules));
+    for slot in fold.items.free_slots() {
+        scope.learn(&Clause::With(
+            Pattern::Name(slot),
+            rewording.node(Node::Const(fold.locals[slot].clone())),
+        ));
+    }
+    rewording.expr(items, &scope);
+}
+
+/// What is new in each part of the rules.
+struct Changes {
+    moves: Vec<Option<MoveLine>>,
+    functions: Vec<Option<Body>>,
+    naturals: Vec<usize>,
+}
+
+impl Changes {
+    fn to(rules: &Rules) -> Option<Self> {
+        rules.pick.is_none().then_some(())?;
+        let moves: Vec<_> = rules.moves.iter().map(|line| Rewording::line(line, rules)).collect();
+        let functions: Vec<_> =
+            rules.functions.iter().map(|function| Rewording::body(&function.body, rules)).collect();
+        let naturals = signs::naturals(rules);
+        (moves.iter().any(Option::is_some) || functions.iter().any(Option::is_some) || !naturals.is_empty())
+            .then_some(Self { moves, functions, naturals })
+    }
+
+    fn apply(self, rules: &mut Rules) {
+        for (line, new) in rules.moves.iter_mut().zip(self.moves) {
+            new.into_iter().for_each(|new| *line = new);
+        }
+        for (function, new) in rules.functions.iter_mut().zip(self.functions) {
+            new.into_iter().for_each(|new| function.body = new);
+        }
+        self.naturals.into_iter().for_each(|field| rules.fields[field].kind = FieldKind::Natural);
+    }
+}
+
+/// The work on one line or function.
+struct Rewording {
+    /// The first slot that is not in use.
+    fresh: Slot,
+    /// The place that new expressions are given.
+    span: Span,
+    is_changed: bool,
+}
+
+impl Rewording {
+    fn new(fresh: Slot, span: &Span) -> Self {
+        Self { fresh, span: span.clone(), is_changed: false }
+    }
+
+    fn line(line: &MoveLine, rules: &Rules) -> Option<MoveLine> {
+        let (mut this, mut line) = (Self::new(line.locals.len(), &line.span), line.clone());
+        let legal = this.signs_of(&line.target, rules);
+        line.clauses = this.clauses(&line.clauses, &legal, Scope::new(rules));
+        line.locals.resize(this.fresh, "_".into());
+        this.is_changed.then_some(line)
+    }
+
+    fn body(body: &Body, rules: &Rules) -> Option<Body> {
+        let (mut this, mut body) = (Self::new(body.locals.len(), &body.expr.span), body.clone());
+        this.expr(&mut body.expr, &Scope::new(rules));
+        body.locals.resize(this.fresh, "_".into());
+        this.is_changed.then_some(body)
+    }
+
+    /// Rewords the comprehensions in an expression.
+    fn expr(&mut self, expr: &mut Expr, scope: &Scope) {
+        limits::with_stack(|| match &mut expr.node {
+            Node::Comprehension(item, clauses) => {
+                let mut inner = scope.clone();
+                clauses.iter().take(MOST_CLAUSES).for_each(|clause| _ = inner.learn(clause));
+                self.expr(item, &inner);
+                *clauses = self.clauses(clauses, &[], scope.clone());
+            }
+            _ => children_mut(expr).into_iter().for_each(|child| self.expr(child, scope)),
+        });
+    }
+
+    /// A choice that fails one of the clauses `after` these is of no use, and may be left out too.
+    fn clauses(&mut self, clauses: &[Clause], after: &[Clause], scope: Scope) -> Vec<Clause> {
+        let mut split = Vec::new();
+        for clause in clauses {
+            match clause {
+                Clause::If(condition) => {
+                    split.extend(operands(Connective::And, condition).into_iter().cloned().map(Clause::If));
+                }
+                clause => split.push(clause.clone()),
+            }
+        }
+        if split.len() > MOST_CLAUSES {
+            return clauses.to_vec();
+        }
+        let was_changed = std::mem::take(&mut self.is_changed);
+        let new = self.inside_out(split, after, scope);
+        let chosen = if self.is_changed { new } else { clauses.to_vec() };
+        self.is_changed |= was_changed;
+        chosen
+    }
+
+    /// Inner loops come first, since what is left of one may be a condition on the loop around it.
+    fn inside_out(&mut self, mut clauses: Vec<Clause>, after: &[Clause], scope: Scope) -> Vec<Clause> {
+        let Some((first, rest)) = clauses.split_first_mut() else { return clauses };
+        if let Some(unfolded) = self.unfolded(first, rest, &scope) {
+            self.is_changed = true;
+            clauses.splice(..1, unfolded);
+            return limits::with_stack(|| self.inside_out(clauses, after, scope));
+        }
+        self.expr(expr_of(first), &scope);
+        let (first, mut inner) = (clauses.remove(0), scope.clone());
+        inner.learn(&first);
+        let mut rest = limits::with_stack(|| self.inside_out(clauses, after, inner));
+        let solved = self.solved(&first, &mut rest, after, scope);
+        self.is_changed |= solved.is_some();
+        [solved.unwrap_or_else(|| vec![first]), rest].concat()
+    }
+}
+
+/// The operands of a chain of one connective, from left to right.
+fn operands(connective: Connective, expr: &Expr) -> Vec<&Expr> {
+    let (mut pending, mut found) = (vec![expr], Vec::new());
+    while let Some(expr) = pending.pop() {
+        match &expr.node {
+            Node::Logic(own, left, right) if *own == connective => pending.extend([&**right, &**left]),
+            _ => found.push(expr),
+        }
+    }
+    found
+}

@@ -1,0 +1,131 @@
+use bouton_budget::Budget;
+use bouton_inventions::numbers::{LETS, Writer};
+use bouton_rules::{Evaluator, Rules, State, Value};
+use itertools::Itertools;
+
+use crate::rules;
+
+/// Each binds `k`. An `E` is a number that depends on the fields `p` and `q`.
+const LOOPS: &[&str] = &[
+    "for k in 1..p",
+    "for k in 0..p",
+    "for k in E..E + 40",
+    "for k in 2..E",
+    "for k in 1..p // q",
+    "with w = E for k in set(w..p + 9)",
+    "for j in 0..q, k in 1..p if j + 2 * k == E",
+    "for j in E..30, k in 0..p if j * k == E",
+    "for j in 0..q, k in 0..p if abs(p * j - q * k) == 1",
+    "for k in 1..p, j in [1, E] with w = j + k",
+    "for (j, k) in subsets(E..q, 2)",
+    "for (j, k) in multisets(1..q, 2) if j + k in {p, E}",
+    "for t in tuples(0..p // q, 3) if sum(t) == q with k = t[2]",
+    "for t in partitions(E % 17 - 2) if len(t) == 3 with k = t[1]",
+    "for t in partitions(q) if len(t) > 1 and len(t) in few with k = t[0] * len(t)",
+    "for t in partitions(q) if 0 <= len(t) < 3 with k = sum(t[1:])",
+    "for k in {1..p} - {E, 3..q}",
+    "for k in set(digits(p)) - few - set(E..2)",
+    "for k in factors(E)",
+    "for k in [v for v in 1..p if C]",
+];
+const NUMBERS: &[&str] =
+    &["p", "p", "q", "q", "0", "3", "(p - q)", "(2 * q - 9)", "(p // q)", "many[q]", "twice(q)"];
+const CONDITIONS: &[&str] = &[
+    "k + E == E",
+    "E - 3 * k == E or k == E",
+    "k * E == E",
+    "k * E == E or q * k == E",
+    "k - E in few",
+    "E % k == 0",
+    "0 == E % (E - k)",
+    "E % (k + E) == 0",
+    "E // k * k == p",
+    "p // k * k == p",
+    "divides(k, E)",
+    "k in divisors(E)",
+    "gcd(k, E) == k",
+    "k % E == E",
+    "k % q == p % q",
+    "E == (E - k) % E",
+    "k % 3 == E",
+    "k * k <= E",
+    "0 < 2^k + k < E",
+    "E - k * (k + 1) // 2 >= k",
+    "(k - E) * k <= E",
+    "k != E",
+    "is_prime(k)",
+    "1 // (k - E) < 5",
+    "B",
+];
+
+fn filled(writer: &mut Writer, pattern: &str) -> String {
+    let piece = |letter| match letter {
+        'E' => writer.any(NUMBERS).to_string(),
+        'C' => {
+            let condition = writer.any(&CONDITIONS[..CONDITIONS.len() - 1]).replace('k', "v");
+            filled(writer, &condition)
+        }
+        'B' => writer.fill("B", 1),
+        letter => letter.to_string(),
+    };
+    pattern.chars().map(piece).join("")
+}
+
+/// Rules whose clauses can mostly be reworded, and some of which fail in some positions. Play always ends.
+pub fn wasteful_rules(seed: u64) -> String {
+    let mut writer = Writer::new(seed);
+    writer.names = vec!["p".into(), "q".into(), "k".into()];
+    let position = writer.any(&["p, q", "p, q", "p, q where q > 0", "p: int, q: int where 0 <= min(p, q)"]);
+    let conditions = (0..writer.random.u8(..3)).map(|_| writer.any(CONDITIONS)).collect_vec();
+    let conditions = conditions.iter().map(|condition| format!(" if {condition}")).join("");
+    let target = writer.any(&["p - 1 - abs(k), q", "p - 1 - k * k, q // 2", "p - 1 - k * k, q // (k - 9)^2"]);
+    let line = format!("move \"{{k}}\" {}{conditions} -> ({target})", writer.any(LOOPS));
+    let lets = "let divides(a, b) = b % a == 0\nlet factors(n) = [d for d in 1..n if n % d == 0]";
+    format!("{LETS}{lets}\nposition {position}\n{}", filled(&mut writer, &line))
+}
+
+/// The labelled moves up to the first error, and whether there is one.
+fn moves(rules: &Rules, position: &Value) -> (Vec<(Option<String>, State)>, bool) {
+    let (budget, mut moves) = (Budget::new(), Vec::new());
+    let mut evaluator = Evaluator::new(rules, &budget);
+    let Some(position) = evaluator.position(position.clone()).unwrap() else { return (moves, true) };
+    let listed = evaluator.for_each_move(&State::new(position), true, |choice| {
+        moves.push((choice.label, choice.to));
+        Ok(std::ops::ControlFlow::Continue(()))
+    });
+    (moves, listed.is_err())
+}
+
+#[test]
+fn reworded_rules_have_the_same_moves_and_errors() {
+    let (mut changed, mut compared) = (0, 0);
+    for seed in 0..1500 {
+        let (text, mut random) = (wasteful_rules(seed), bouton_inventions::seeded(seed));
+        let written = rules(&text);
+        let Some(reworded) = bouton_numeric::reworded(&written) else { continue };
+        changed += usize::from(format!("{:?}", written.moves).len() != format!("{:?}", reworded.moves).len());
+        for _ in 0..12 {
+            let fields = [random.i64(-1..61), random.i64(-1..13)];
+            let position = Value::tuple(fields.map(Value::from));
+            let expected = moves(&written, &position);
+            compared += expected.0.len();
+            assert_eq!(moves(&reworded, &position), expected, "{position}\n{text}");
+        }
+    }
+    assert!(changed > 750 && compared > 20_000, "{changed} were reworded, with {compared} moves");
+}
+
+#[test]
+fn reworded_loops_pass_over_vast_ranges() {
+    for (clauses, count) in [
+        ("for k in 1..n if n % k == 0", 169),
+        ("for a in 1..n, k in 1..n if a * k == n", 169),
+        ("for k in 0..n - 1 if k % (25 * 10^10) == 5", 4),
+        ("for k in 1..n if 10^k <= n", 12),
+        ("for t in partitions(200) if len(t) == 2 with k = t[0]", 100),
+    ] {
+        let reworded =
+            bouton_numeric::reworded(&rules(&format!("position n\nmove {clauses} -> n - k"))).unwrap();
+        assert_eq!(moves(&reworded, &10_i64.pow(12).into()).0.len(), count, "{clauses}");
+    }
+}
