@@ -129,10 +129,8 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let console = Console::new(options.json);
     let context = Context { budget: console.budget(&options), options, console };
-    // These wait for a person, or save their state when the time is up.
-    if !matches!(command, Command::Play(_) | Command::Period(_) | Command::Survey(_)) {
-        watchdog::watch(&context);
-    }
+    // `play` waits for a person, so it is watched turn by turn.
+    let watch = (!matches!(command, Command::Play(_))).then(|| watchdog::watch(&context, &context.budget));
     let exit = stacker::grow(STACK_BYTES, || match command {
         Command::Solve(solve) => solve.run(&context),
         Command::Eval(eval) => eval.run(&context),
@@ -147,6 +145,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Manual(manual) => manual.run(&context),
         Command::Games(games) => games.run(&context),
     });
+    drop(watch);
     context.console.finish(exit) as u8
 }
 

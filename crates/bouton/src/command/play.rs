@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::arguments::Words;
 use super::console::Failure;
+use super::watchdog::{Watch, watch};
 use super::{Context, Exit, Finish};
 use crate::{Choice, Contest, Game};
 
@@ -47,8 +48,10 @@ struct Session<'a> {
 impl Play {
     pub fn run(&self, context: &Context) -> Finish {
         let words = Words::new(&self.words);
+        let loading = watch(context, &context.budget);
         let mut game = words.load(context)?;
         let start = game.state(&words.rest, self.first.as_deref(), &context.budget)?;
+        drop(loading);
         let mut session =
             Session { context, game, contest: Contest::new(start), human: usize::from(self.second) };
         let unreadable = |error: ReadlineError| Error::input(format!("cannot read a move: {error}"));
@@ -70,8 +73,10 @@ impl Play {
 
 impl Session<'_> {
     /// The limits hold for each turn, since the human's thinking is not the machine's.
-    fn budget(&self) -> Budget {
-        self.context.console.budget(&self.context.options)
+    fn budget(&self) -> (Budget, Option<Watch>) {
+        let budget = self.context.console.budget(&self.context.options);
+        let watch = watch(self.context, &budget);
+        (budget, watch)
     }
 
     fn say(&self, text: &str) -> Result<(), Failure> {
@@ -99,7 +104,7 @@ impl Session<'_> {
 
     /// Does what a typed line asks, and says whether the session is over.
     fn obey(&mut self, line: &str) -> Result<bool, Failure> {
-        let (budget, state) = (self.budget(), self.contest.state().clone());
+        let ((budget, watch), state) = (self.budget(), self.contest.state().clone());
         match line.to_lowercase().as_str() {
             "" => {}
             "quit" | "exit" | "q" => return Ok(true),
@@ -128,11 +133,15 @@ impl Session<'_> {
                         .join("\n"),
                 )?;
             }
-            "undo" | "u" if self.contest.undo(self.human) => return self.advance(),
+            "undo" | "u" if self.contest.undo(self.human) => {
+                drop(watch);
+                return self.advance();
+            }
             "undo" | "u" => self.say("You have made no move to take back.")?,
             _ => match self.game.read_move(&state, line, &budget.with_time(READING_TIME)) {
                 Ok(played) => {
                     self.contest.play(played);
+                    drop(watch);
                     return self.advance();
                 }
                 Err(error) if error.span().is_some() => return Err(error.into()),
@@ -147,7 +156,7 @@ impl Session<'_> {
 
     /// Plays bouton's moves, draws the position, and says whether the game is over.
     fn advance(&mut self) -> Result<bool, Failure> {
-        let (budget, mut visited) = (self.budget(), HashSet::new());
+        let ((budget, _watch), mut visited) = (self.budget(), HashSet::new());
         while self.contest.mover() != self.human {
             if !visited.insert(self.contest.state().clone()) {
                 return self.say("bouton can move again for ever. It is a draw.").map(|()| true);

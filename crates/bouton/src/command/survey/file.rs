@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::summed::Summed;
 use crate::command::files::write_whole;
+use crate::command::watchdog::hold_off;
 use crate::periods::{COLUMNS, Row, SavedStanding, Standing, Survey};
 
 const FORMAT: u32 = 1;
@@ -137,6 +138,7 @@ impl<'a> SurveyFile<'a> {
 
     /// Appends the text, except for what is there already, which must be the same.
     fn write(&mut self, text: &[u8]) -> Result<()> {
+        let _writing = hold_off();
         let (old, new) = text.split_at(self.unmatched.min(text.len() as u64) as usize);
         let mut found = vec![0; old.len()];
         self.has_failed = true;
@@ -168,7 +170,7 @@ impl<'a> SurveyFile<'a> {
         if self.has_failed || self.unmatched > 0 {
             return Ok(());
         }
-        let began = Instant::now();
+        let (began, _writing) = (Instant::now(), hold_off());
         self.file.out.sync_data().map_err(|error| failure(&self.path, &error))?;
         let (bytes, crc32) = (self.bytes, self.file.crc);
         let bookmark = Bookmark {
