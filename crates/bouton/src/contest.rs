@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use bouton_budget::Budget;
 use bouton_rules::{Evaluator, Int, Move, Outcome, Result, State};
-use bouton_solve::Measure;
+use bouton_solve::{Measure, within};
 use itertools::Itertools;
 
 use crate::Game;
-use crate::planner::{Goal, Search, within};
+use crate::planner::{Goal, Search};
 
 /// The most moves that are compared to choose the best of the good ones.
 const COMPARED_MOVES: usize = 2_000;

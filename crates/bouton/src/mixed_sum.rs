@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use bouton_budget::Budget;
 use bouton_rules::{Error, ErrorKind, Evaluator, Int, Move, Outcome, Result, State, Value};
-use bouton_solve::{Basis, Measure, Mixture, Search};
+use bouton_solve::{Basis, Measure, Mixture, PartisanValues, Search};
 use itertools::Itertools;
 
 use crate::planner::Goal;
@@ -29,7 +29,7 @@ pub fn solve_sum(summands: &mut [(Game, State)], budget: &Budget) -> Result<Solu
             solved => return solved,
         }
     }
-    searched_whole(summands, budget)
+    without_xor(summands, budget)
 }
 
 fn show(summands: &[(Game, State)], positions: &[Value]) -> String {
@@ -84,7 +84,7 @@ fn by_xor(summands: &mut [(Game, State)], budget: &Budget) -> Result<Solution> {
     Ok(solution)
 }
 
-fn searched_whole(summands: &[(Game, State)], budget: &Budget) -> Result<Solution> {
+fn without_xor(summands: &[(Game, State)], budget: &Budget) -> Result<Solution> {
     let mixture = || Mixture(summands.iter().map(|(game, _)| game.rules.clone()).collect());
     let partisan = summands.iter().find(|(game, _)| !game.rules.sides.is_empty());
     let start = State {
@@ -92,7 +92,17 @@ fn searched_whole(summands: &[(Game, State)], budget: &Budget) -> Result<Solutio
         turn: partisan.map_or(0, |(_, state)| state.turn),
     };
     let (games, mut search) = (mixture(), Search::of_mixture(mixture()));
-    let outcome = Outcome::of_lead(&search.solve(Measure::Outcome, &start, budget)?);
+    let mut values = (partisan.is_some() && !games.0[0].misere).then(|| PartisanValues::of(games.0.clone()));
+    let mut outcome_of = |search: &mut Search<Mixture>, state: &State| {
+        let by_values = |budget: &Budget| match &mut values {
+            Some(values) => values.outcome(state.position.items()?, state.turn, budget),
+            None => Ok(None),
+        };
+        let lead = search.outcome_beside(by_values, state, budget)?;
+        lead.map_or_else(|| search.solve(Measure::Outcome, state, budget), Ok)
+            .map(|lead| Outcome::of_lead(&lead))
+    };
+    let outcome = outcome_of(&mut search, &start)?;
     let shown =
         |state: &State| state.position.items().map(|positions| show(summands, positions)).unwrap_or_default();
     let mut solution = Solution::new(shown(&start), outcome, Basis::Computed);
@@ -110,7 +120,7 @@ fn searched_whole(summands: &[(Game, State)], budget: &Budget) -> Result<Solutio
             let from = games.component(state, index)?;
             Evaluator::new(rules, budget).for_each_move(&from, true, |played| {
                 let to = games.after(state, index, played.to.position.clone())?;
-                if search.solve(Measure::Outcome, &to, budget)? == outcome.opposite().lead() {
+                if outcome_of(&mut search, &to)? == outcome.opposite() {
                     found.push((choice(summands, state.position.items()?, index, &from, &played), to));
                 }
                 Ok(ControlFlow::Continue(()))

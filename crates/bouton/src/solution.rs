@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
 use bouton_rules::{ErrorKind, Int, Move, Outcome, Result, Rules, State};
-use bouton_solve::{Basis, Census, Measure, Solver};
+use bouton_solve::{Basis, Census, Measure, Solver, within};
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::Game;
-use crate::planner::{Goal, Listing, Search, within};
+use crate::planner::{Goal, Listing, Search};
 
 /// The most moves in a list, and the most of those that the text shows.
 pub const LISTED_MOVES: usize = 1000;

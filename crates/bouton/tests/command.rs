@@ -143,6 +143,26 @@ fn sums_of_different_games_are_searched_whole_where_xor_fails() {
 }
 
 #[test]
+fn sums_with_sides_follow_the_values_of_their_parts() {
+    // Winning Ways, chapters 2 and 5: boards are worth ±1 (2×2, 3×3), 1 (2×1) and -3/2 (3×4). Transposed boards cancel.
+    let winners = |sum: &str| {
+        ["upright", "flat"].map(|first| solved(&format!("{sum} --first {first}"))["winner"].clone())
+    };
+    assert_eq!(winners("domineering 4,4 4,4 3,4 4,3 3,3 2,2"), ["second", "second"]);
+    assert_eq!(winners("domineering 3,4 3,4 2,1 2,1 2,1"), ["second", "second"]);
+    assert_eq!(winners("domineering 3,4 3,4 6,1 + nim 50"), ["first", "first"]);
+    assert_eq!(winners("domineering 3,4 3,4 4,1 + nim 50"), ["second", "first"]);
+
+    // Cutcake is worth 0 where both lengths have as many binary digits, and favours the cutter of the longer one otherwise.
+    let cutcake = "sides left, right
+position w, h
+move if turn == left for k in 1..w - 1 -> (k, h) & (w - k, h)
+move if turn == right for k in 1..h - 1 -> (w, k) & (w, h - k)";
+    let claim = "all(wins(w, h, left) == (len(digits(w, 2)) > len(digits(h, 2))) for w in 1..40, h in 1..40)";
+    assert_eq!(fed(&["eval", "-", claim], cutcake).out.trim(), "true");
+}
+
+#[test]
 fn a_draw_by_endless_play_shows_its_loop() {
     let rules = "position n\nmove if n > 3 -> n - 1\nmove if n == 3 -> 2\nmove if n == 2 -> 3";
     let endless = &json_of(fed(&["solve", "-", "5", "--json"], rules))["endless_play"];
@@ -338,9 +358,11 @@ fn completions_and_the_manual_cover_the_commands() {
 #[test]
 fn the_time_limit_holds_through_a_step_that_cannot_stop() {
     // Reading from a pipe that stays open never polls the budget.
-    let mut child = bouton(&["eval", "-", "--time-limit", "0.1"]).spawn().unwrap();
-    let _open = child.stdin.take();
-    assert_eq!(child.wait().unwrap().code(), Some(3));
+    for command in ["eval", "period", "survey", "play"] {
+        let mut child = bouton(&[command, "-", "--time-limit", "0.1"]).spawn().unwrap();
+        let _open = child.stdin.take();
+        assert_eq!(child.wait().unwrap().code(), Some(3), "{command}");
+    }
 }
 
 #[test]

@@ -13,8 +13,8 @@ pub trait Recurrence<K, V> {
 
     fn open(&mut self, key: &K, budget: &Budget) -> Result<Self::Frame>;
 
-    /// Goes on as far as the known values allow.
-    fn advance(&mut self, frame: &mut Self::Frame, known: &Known<K, V>) -> Step<K, V>;
+    /// Goes on as far as the known values allow. After an error it can be asked again.
+    fn advance(&mut self, frame: &mut Self::Frame, known: &Known<K, V>) -> Result<Step<K, V>>;
 }
 
 pub enum Step<K, V> {
@@ -74,7 +74,7 @@ impl<K: Clone + Eq + Hash, V: Clone, F> Descent<K, V, F> {
         }
         while self.stack.len() <= max_depth {
             let top = self.stack.len() - 1;
-            match recurrence.advance(&mut self.stack[top].1, &self.known) {
+            match recurrence.advance(&mut self.stack[top].1, &self.known)? {
                 Step::Needs(key) if self.known.0.contains_key(&key) => return Ok(Descended::Loop(key)),
                 Step::Needs(key) => self.push(recurrence, key, budget)?,
                 Step::Done(value) => {

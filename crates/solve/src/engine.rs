@@ -79,6 +79,18 @@ impl Effort {
     }
 }
 
+/// Runs work that is worth only so much time. `None` if it found no answer in that time, and the budget has more.
+pub fn within<T>(
+    time: Duration,
+    budget: &Budget,
+    work: impl FnOnce(&Budget) -> Result<T>,
+) -> Result<Option<T>> {
+    match work(&budget.child().with_time(time)) {
+        Err(error) if !error.is_input() => Ok(budget.check().map(|()| None)?),
+        done => done.map(Some),
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reply<T> {
     Answer(T),
@@ -101,6 +113,17 @@ impl<T> Reply<T> {
 
     pub fn answer(self) -> Option<T> {
         if let Self::Answer(answer) = self { Some(answer) } else { None }
+    }
+}
+
+impl<T> Reply<Option<T>> {
+    /// An answer of `None` declines.
+    pub fn flatten(self) -> Reply<T> {
+        match self {
+            Self::Answer(answer) => answer.into(),
+            Self::Declined => Reply::Declined,
+            Self::Later(estimate) => Reply::Later(estimate),
+        }
     }
 }
 
@@ -203,6 +226,11 @@ pub trait Engine: Send {
 pub trait Solver {
     /// Any measure that the rules allow, of any legal state.
     fn value(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Int>;
+
+    /// The value of a fold, if a theorem gives it. One is looked for only as long as it is `worth`.
+    fn fold_by_theorem(&mut self, _fold: &Fold, _worth: Duration, _budget: &Budget) -> Result<Option<Value>> {
+        Ok(None)
+    }
 
     /// A table that covers at least `region`. It declines if no engine has tables for it.
     fn table(

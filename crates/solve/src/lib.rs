@@ -4,6 +4,7 @@ mod census;
 mod descent;
 mod engine;
 mod misere;
+mod partisan;
 mod playable;
 mod retrograde;
 mod search;
@@ -11,8 +12,9 @@ mod table;
 mod valuation;
 
 pub use census::field_symmetries;
-pub use engine::{Basis, Census, Effort, Engine, Folder, Measure, MovesTo, Reply, Solver, loops};
+pub use engine::{Basis, Census, Effort, Engine, Folder, Measure, MovesTo, Reply, Solver, loops, within};
 pub use misere::MisereSums;
+pub use partisan::{PartisanSums, PartisanValues};
 pub use playable::Mixture;
 pub use search::Search;
 pub use table::{Cells, Region, Table};

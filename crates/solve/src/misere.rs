@@ -138,16 +138,16 @@ impl Recurrence<Value, FormId> for Simplification<'_> {
         &mut self,
         (pending, options): &mut Unsimplified,
         known: &Known<Value, FormId>,
-    ) -> Step<Value, FormId> {
+    ) -> Result<Step<Value, FormId>> {
         while let Some(edge) = pending.last() {
             let forms = edge.to.position.parts().iter().map(|part| known.get(part).copied().ok_or(part));
             match forms.process_results(|forms| Forms::sum(forms)) {
                 Ok(option) => options.push(option),
-                Err(part) => return Step::Needs(part.clone()),
+                Err(part) => return Ok(Step::Needs(part.clone())),
             }
             pending.pop();
         }
-        Step::Done(self.forms.intern(std::mem::take(options)))
+        Ok(Step::Done(self.forms.intern(std::mem::take(options))))
     }
 }
 
@@ -213,9 +213,6 @@ impl Engine for MisereSums {
         if measure == Measure::Depth || !(self.splits || matches!(state.position, Value::Sum(_))) {
             return Ok(Reply::Declined);
         }
-        Ok(match effort.attempt(budget, |budget| self.solve(measure, &state.position, budget))? {
-            Reply::Answer(value) => value.into(),
-            _ => Reply::Later(None),
-        })
+        effort.attempt(budget, |budget| self.solve(measure, &state.position, budget)).map(Reply::flatten)
     }
 }

@@ -9,10 +9,13 @@ use crate::descent::{Descended, Descent};
 use crate::playable::{Mixture, Playable};
 use crate::retrograde::Retrograde;
 use crate::valuation::{Options, Valuation};
-use crate::{Census, Effort, Engine, Measure, Reply, census, loops};
+use crate::{Census, Effort, Engine, Measure, Reply, census, loops, within};
 
 /// How deep, and how wide, the first search for an outcome goes.
 const FIRST_REACH: usize = 256;
+
+/// How often another method and this one take turns at an outcome, each time for four times as long.
+const TURNS: u32 = 8;
 
 type Values<S> = Descent<S, Int, Options<S>>;
 
@@ -70,6 +73,27 @@ impl<G: Playable<State = State>> Search<G> {
                 })
             }
         }
+    }
+
+    /// The outcome by a method that values whole parts, and gives `None` where it does not apply. A part may be endless
+    /// or vast while a short search finds who wins, so this one gets a small share of the time.
+    pub fn outcome_beside(
+        &mut self,
+        mut by_parts: impl FnMut(&Budget) -> Result<Option<Int>>,
+        state: &State,
+        budget: &Budget,
+    ) -> Result<Option<Int>> {
+        for turn in (0..TURNS).map(|round| Effort::QUICK / 2 * 4_u32.pow(round)) {
+            if let Some(lead) = within(turn, budget, &mut by_parts)? {
+                return Ok(lead);
+            }
+            if let Some(lead) =
+                within(turn / 8, budget, |budget| self.solve(Measure::Outcome, state, budget))?
+            {
+                return Ok(Some(lead));
+            }
+        }
+        by_parts(budget)
     }
 
     /// Depth first needs the fewest states, but may enter a loop or a line without end. So it takes turns with

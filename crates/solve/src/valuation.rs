@@ -48,7 +48,11 @@ impl<G: Playable> Recurrence<G::State, Int> for Valuation<'_, G> {
         Ok(Options { pending, best, nimbers: Vec::new(), is_new: true })
     }
 
-    fn advance(&mut self, options: &mut Self::Frame, known: &Known<G::State, Int>) -> Step<G::State, Int> {
+    fn advance(
+        &mut self,
+        options: &mut Self::Frame,
+        known: &Known<G::State, Int>,
+    ) -> Result<Step<G::State, Int>> {
         let lead = |edge: &Edge<G::State>| {
             known
                 .get(&edge.to)
@@ -70,14 +74,14 @@ impl<G: Playable> Recurrence<G::State, Int> for Valuation<'_, G> {
                 );
                 match nimber {
                     Ok(nimber) => options.nimbers.push(nimber),
-                    Err(part) => return Step::Needs(part.clone()),
+                    Err(part) => return Ok(Step::Needs(part.clone())),
                 }
             } else {
-                let Some(lead) = lead(edge) else { return Step::Needs(edge.to.clone()) };
+                let Some(lead) = lead(edge) else { return Ok(Step::Needs(edge.to.clone())) };
                 options.best = options.best.take().max(Some(lead));
             }
             options.pending.pop();
         }
-        Step::Done(options.best.take().unwrap_or_else(|| mex(&options.nimbers).into()))
+        Ok(Step::Done(options.best.take().unwrap_or_else(|| mex(&options.nimbers).into())))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bouton_budget::Budget;
 use bouton_inventions::seeded;
 use bouton_rules::{ErrorKind, Rules, Settings, State, Value};
-use bouton_solve::{Census, Effort, Engine, Measure, MisereSums, Search};
+use bouton_solve::{Census, Effort, Engine, Measure, MisereSums, PartisanValues, Search};
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -116,6 +116,66 @@ fn simplified_misere_sums_agree_with_the_whole_search() {
             assert_eq!(value, Some(whole.solve(measure, &state, &budget).unwrap()), "{state:?} in {graph:?}");
         }
     }
+}
+
+#[test]
+fn partisan_values_agree_with_the_search_of_the_whole_sum() {
+    let (mut random, budget) = (seeded(3), Budget::new());
+    for round in 0..300 {
+        let most_options = 1 + round % 3;
+        let mut options = |n: usize| {
+            let count = random.usize(..=n.min(most_options));
+            let mut option = || match (random.usize(..n), random.u8(..5)) {
+                (first, 0) => vec![first, random.usize(..n - first)],
+                (first, _) => vec![first],
+            };
+            (0..count).map(|_| option()).collect_vec()
+        };
+        let left = (0..10).map(&mut options).collect_vec();
+        // Shared moves make Nim heaps and infinitesimals.
+        let right =
+            (0..10).map(|n| if (n + round) % 3 == 0 { left[n].clone() } else { options(n) }).collect_vec();
+        let text = format!(
+            "sides l, r\nposition n\nmove for option in (if turn == l then {left:?} else {right:?})[n] -> parts(option)"
+        );
+        let rules = parse(&text);
+        let (mut values, mut whole) = (PartisanValues::of(vec![rules.clone()]), Search::new(&rules));
+        for turn in [0, 1].repeat(10) {
+            let position = Value::sum((0..random.usize(1..5)).map(|_| random.usize(..10).into()));
+            let lead = values.outcome(std::slice::from_ref(&position), turn, &budget).unwrap();
+            let state = State { position, turn };
+            assert_eq!(
+                lead,
+                Some(whole.solve(Measure::Outcome, &state, &budget).unwrap()),
+                "{state:?} in {text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn stalks_of_hackenbush_are_numbers_as_far_as_they_can_be_held() {
+    let rules = parse(
+        "sides blue, red
+position stalk: list
+move for i in 0..len(stalk) - 1 if (stalk[i] == 0) == (turn == blue) -> stalk[:i]",
+    );
+    // An edge of one colour under `places` of the other is worth 2^-places.
+    let stalk = |colour: u8, places: usize| {
+        Value::list(
+            std::iter::once(colour).chain(vec![1 - colour; places]).map(|edge| u64::from(edge).into()),
+        )
+    };
+    let leads = |places: usize, halves: usize| {
+        let sum = Value::sum(vec![stalk(0, places); halves].into_iter().chain([stalk(1, places - 1)]));
+        let mut values = PartisanValues::of(vec![rules.clone()]);
+        [0, 1].map(|turn| values.outcome(std::slice::from_ref(&sum), turn, &Budget::new()).unwrap()?.to_i64())
+    };
+    assert_eq!(
+        [1, 2, 3].map(|halves| leads(84, halves)),
+        [[-1, 1], [-1, -1], [1, -1]].map(|leads| leads.map(Some))
+    );
+    assert_eq!(leads(85, 2), [None, None]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bouton_rules::Rules;
-use bouton_solve::{Engine, Folder, MisereSums, Search};
+use bouton_solve::{Engine, Folder, MisereSums, PartisanSums, Search};
 
 use super::sums::Sums;
 
@@ -14,6 +14,7 @@ pub fn engines(rules: &Arc<Rules>, reworded: Option<&Arc<Rules>>) -> Vec<Box<dyn
         bouton_kernels::engine(rules),
         reworded.and_then(bouton_kernels::engine),
         MisereSums::engine(reworded.unwrap_or(rules)),
+        PartisanSums::engine(reworded.unwrap_or(rules)),
         Sums::engine(rules),
         bouton_numeric::engine(reworded.unwrap_or(rules)),
         bouton_boards::engine(rules),

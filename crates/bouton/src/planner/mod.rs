@@ -14,8 +14,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant, Reason};
-use bouton_rules::{Error, ErrorKind, Int, Outcome, Result, Rules, State, Value};
-use bouton_solve::{Basis, Census, Effort, Engine, Folder, Measure, Region, Reply, Solver, Table};
+use bouton_rules::{Error, ErrorKind, Fold, Int, Outcome, Result, Rules, State, Value};
+use bouton_solve::{Basis, Census, Effort, Engine, Folder, Measure, Region, Reply, Solver, Table, within};
 
 pub use options::{Goal, Listing, Search};
 
@@ -287,6 +287,10 @@ impl Solver for Planner {
         Ok(value)
     }
 
+    fn fold_by_theorem(&mut self, fold: &Fold, worth: Duration, budget: &Budget) -> Result<Option<Value>> {
+        self.by_new_theorem(&|engine, effort, budget| engine.fold(fold, effort, budget), Some(worth), budget)
+    }
+
     fn table(
         &mut self,
         measure: Measure,
@@ -318,16 +322,4 @@ fn is_vast(field: &Value) -> bool {
 
 fn no_method() -> Error {
     Error::unknown("no method applies to this question")
-}
-
-/// Runs work that is worth only so much time. `None` if it found no answer in that time, and the budget has more.
-pub fn within<T>(
-    time: Duration,
-    budget: &Budget,
-    work: impl FnOnce(&Budget) -> Result<T>,
-) -> Result<Option<T>> {
-    match work(&budget.child().with_time(time)) {
-        Err(error) if !error.is_input() => Ok(budget.check().map(|()| None)?),
-        done => done.map(Some),
-    }
 }

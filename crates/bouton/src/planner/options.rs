@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
 use bouton_rules::{ErrorKind, Evaluator, Int, Move, Outcome, Result, State, Value};
-use bouton_solve::{Effort, Measure, MovesTo, Solver};
+use bouton_solve::{Effort, Measure, MovesTo, Solver, within};
 
-use super::{Planner, Request, within};
+use super::{Planner, Request};
 
 /// A state with more moves than this is worth a theorem, to find the good ones without listing all.
 const MANY_MOVES: usize = 200_000;

@@ -58,6 +58,27 @@ fn lists_agree_with_the_plain_search() {
 }
 
 #[test]
+fn lists_with_sides_agree_with_the_plain_search() {
+    let mut summed = 0;
+    for case in 0..150 {
+        let mut rng = seeded(case);
+        let head = "param takes = {1, 3}\nsides left, right\nposition row: list\nlet last = len(row) - 1
+let is_odd(n) = n % 2 == 1";
+        let mut lines = vec![head.to_string()];
+        for side in ["left", "right"] {
+            let (choice, target) = (rng.choice(&CHOICES[..5]).unwrap(), rng.choice(&TARGETS[..10]).unwrap());
+            lines.push(format!("move if turn == {side} {choice} {target}"));
+        }
+        let row = (0..rng.usize(1..=3)).map(|_| rng.u8(..6)).collect_vec();
+        let mut trial = Trial::new(lines.join("\n"), Openings::Written(String::new()), rng);
+        trial.agree_on(&format!("wins({row:?}, left)"));
+        trial.agree_on(&format!("wins({row:?}, right)"));
+        summed += usize::from(trial.game.methods().iter().any(|method| method.contains("the list's items")));
+    }
+    assert!(summed > 15, "{summed}");
+}
+
+#[test]
 fn fields_agree_with_the_plain_search() {
     let moves = [
         "for k in 1..isqrt(X) -> X - k * k",

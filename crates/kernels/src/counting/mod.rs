@@ -9,20 +9,23 @@ mod chain;
 mod draws;
 mod question;
 mod spectrum;
+mod tallies;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bouton_budget::Budget;
-use bouton_heaps::{Game, Sequence, Subtraction, Takes, find_period};
+use bouton_heaps::{Game, Subtraction, Takes};
 use bouton_rules::{Evaluator, Fold, Int, Result, Rules, Value};
 use bouton_shapes::{Heap, Rays, heap_game};
 use bouton_solve::{Effort, Folder, Measure, Region, Reply, Solver};
 
 use question::{Census, Pool};
 use spectrum::{Spectrum, Tally};
+use tallies::{by_heaps, by_period, by_theorem};
 
-/// A range of more heaps than this is tallied by its period, if it has one.
+/// A range of more heaps than this is tallied by its period or by another theorem, if there is one.
 const LONG_RANGE: u64 = 1 << 24;
 
 pub struct Counter {
@@ -64,7 +67,7 @@ impl Counter {
                             None => vec![answer!(self.tally(
                                 pool,
                                 game.as_ref(),
-                                fold.locals,
+                                fold,
                                 solver,
                                 effort,
                                 budget
@@ -106,7 +109,7 @@ impl Counter {
         &self,
         pool: &Pool,
         game: Option<&Game>,
-        locals: &[Value],
+        fold: &Fold,
         solver: &mut dyn Solver,
         effort: Effort,
         budget: &Budget,
@@ -121,6 +124,14 @@ impl Counter {
                     last as u64,
                     budget
                 ))?)
+            {
+                return Ok(Reply::Answer(tally));
+            }
+            // A table takes several nanoseconds a heap at the very least.
+            let most = if effort == Effort::Quick { Effort::QUICK / 2 } else { Duration::MAX };
+            let (heaps, worth) = ((first as u64, last as u64), Duration::from_nanos(last as u64).min(most));
+            if heaps.1 > LONG_RANGE
+                && let Some(tally) = by_theorem(solver, heaps, worth, &fold.items.span, budget)?
             {
                 return Ok(Reply::Answer(tally));
             }
@@ -147,7 +158,7 @@ impl Counter {
             };
             match pool {
                 Pool::Items(items) | Pool::Box(_, items) => {
-                    Evaluator::new(&self.rules, budget).for_each_item(items, locals, None, add)?
+                    Evaluator::new(&self.rules, budget).for_each_item(items, fold.locals, None, add)?
                 }
                 Pool::Heaps(range) => {
                     let heaps =
@@ -160,35 +171,6 @@ impl Counter {
             Ok(tally)
         })
     }
-}
-
-fn by_heaps(game: &Game, first: u64, last: u64, budget: &Budget) -> Result<Tally> {
-    let (mut sequence, mut tally) =
-        (Sequence::new(game.clone(), bouton_heaps::Measure::Grundy), Tally::default());
-    sequence.extend_to(usize::try_from(last + 1).unwrap_or(usize::MAX), budget)?;
-    sequence.values().iter().skip(first as usize).try_for_each(|value| tally.add(value.into(), 1, budget))?;
-    Ok(tally)
-}
-
-/// The tally of the heaps from `first` to `last`, if the game's values are seen to repeat well before.
-fn by_period(game: &Game, first: u64, last: u64, budget: &Budget) -> Result<Option<Tally>> {
-    let measure = bouton_heaps::Measure::Grundy;
-    let Some(verified) = find_period(game, measure, last / 8, budget)? else { return Ok(None) };
-    let Some(period) = verified.least(measure).filter(|period| period.saltus == 0) else { return Ok(None) };
-    let (sequence, mut tally, mut meter) = (verified.values(budget)?, Tally::default(), budget.meter());
-    for heap in 0..period.preperiod + period.period {
-        meter.spend(1)?;
-        // How many heaps below `end` have their value from this one.
-        let below = |end: u64| {
-            if heap < period.preperiod {
-                u64::from(heap < end)
-            } else {
-                end.saturating_sub(heap).div_ceil(period.period)
-            }
-        };
-        tally.add(sequence.values().get(heap as usize).into(), below(last + 1) - below(first), budget)?;
-    }
-    Ok(Some(tally))
 }
 
 impl Folder for Counter {

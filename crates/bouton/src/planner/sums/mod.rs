@@ -11,24 +11,23 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{Evaluator, FieldKind, Int, Outcome, Result, Rules, Settings, State, Value};
-use bouton_solve::{Effort, Engine, Measure, Reply, Search};
+use bouton_solve::{Effort, Engine, Measure, PartisanValues, Reply, Search};
 use fields::Groups;
 use itertools::Itertools;
 use writer::Rewritten;
 
-use super::within;
 use crate::Game;
 
 /// The games of parts are forgotten when there are more than this.
 const MOST_GAMES: usize = 256;
-/// How often the parts and the plain search take turns at an outcome, each time for four times as long.
-const TURNS: u32 = 8;
 
 pub struct Sums {
     rules: Arc<Rules>,
     /// `None` where the position is one list.
     groups: Option<Groups>,
     games: Vec<(String, Game)>,
+    /// With `sides`, the values of the positions of each of those games.
+    values: HashMap<usize, PartisanValues>,
     /// The indexes of the parts' games, or `None` where that has failed.
     chosen: HashMap<Case, Option<Vec<usize>>>,
 }
@@ -44,14 +43,21 @@ enum Case {
 
 impl Sums {
     pub fn engine(rules: &Arc<Rules>) -> Option<Box<dyn Engine>> {
-        if rules.allow_grundy().is_err() || rules.condition.is_some() || rules.splits() {
+        let is_partisan = !rules.sides.is_empty();
+        if rules.allow_sums().is_err()
+            || is_partisan && rules.misere
+            || rules.condition.is_some()
+            || rules.splits()
+        {
             return None;
         }
         let groups = match &rules.fields[..] {
             [field] if matches!(field.kind, FieldKind::List | FieldKind::IntList) => None,
-            _ => Some(Groups::of(rules)?),
+            // A table of a few fields is faster than canonical forms.
+            _ => Some(Groups::of(rules).filter(|_| !is_partisan)?),
         };
-        Some(Box::new(Self { rules: rules.clone(), groups, games: Vec::new(), chosen: HashMap::new() }))
+        let (games, values, chosen) = Default::default();
+        Some(Box::new(Self { rules: rules.clone(), groups, games, values, chosen }))
     }
 
     /// The index of the game of these rules, if they stand for the part.
@@ -61,8 +67,8 @@ impl Sums {
         }
         let settings = Settings { params: Vec::new(), misere: self.rules.misere };
         let rules = Rules::parse("a part", &part.text, &settings, budget)?;
-        for dropped in 0..part.least_kept {
-            if !Evaluator::new(&rules, budget).moves(&State::new(dropped.into()))?.is_empty() {
+        for (dropped, turn) in (0..part.least_kept).cartesian_product(0..rules.sides.len().max(1) as u8) {
+            if !Evaluator::new(&rules, budget).moves(&State { position: dropped.into(), turn })?.is_empty() {
                 return Ok(None);
             }
         }
@@ -74,6 +80,7 @@ impl Sums {
         if self.chosen.len() > MOST_GAMES {
             self.chosen.clear();
             self.games.clear();
+            self.values.clear();
         }
         let parts = match case {
             Case::Items(sample) => items::rules_of_one(&self.rules, sample).map(|part| vec![part]),
@@ -93,41 +100,32 @@ impl Sums {
         measure: Measure,
         games: &[usize],
         parts: Vec<Value>,
+        turn: u8,
         budget: &Budget,
-    ) -> Result<Int> {
-        if self.rules.misere || parts.len() == 1 {
-            return self.games[games[0]].1.value(measure, &State::new(Value::sum(parts)), budget);
+    ) -> Result<Option<Int>> {
+        let first = &mut self.games[games[0]].1;
+        if !self.rules.sides.is_empty() {
+            let values =
+                self.values.entry(games[0]).or_insert_with(|| PartisanValues::of(vec![first.rules.clone()]));
+            return values.outcome(&[Value::sum(parts)], turn, budget);
+        } else if self.rules.misere || parts.len() == 1 {
+            return first.value(measure, &State::new(Value::sum(parts)), budget).map(Some);
         }
         let mut sum = Int::ZERO;
         // The largest part comes first, so that one table serves them all.
         for (part, &game) in parts.into_iter().zip(games.iter().cycle()).sorted().rev() {
             sum = &sum ^ &self.games[game].1.value(Measure::Grundy, &State::new(part), budget)?;
         }
-        Ok(if measure == Measure::Grundy { sum } else { Outcome::Wins.opposite_if(sum.is_zero()).lead() })
-    }
-
-    /// A part with endlessly many positions has no Grundy value, yet a search of the whole may find who wins.
-    fn outcome(&mut self, state: &State, budget: &Budget) -> Result<Option<Int>> {
-        let mut plain = None;
-        for turn in (0..TURNS).map(|round| Effort::QUICK / 2 * 4_u32.pow(round)) {
-            if let Some(value) =
-                within(turn, budget, |budget| self.solve(Measure::Outcome, &state.position, budget))?
-            {
-                return Ok(value);
-            }
-            let plain = plain.get_or_insert_with(|| Search::new(&self.rules));
-            if let Some(value) =
-                within(turn / 8, budget, |budget| plain.solve(Measure::Outcome, state, budget))?
-            {
-                return Ok(Some(value));
-            }
-        }
-        self.solve(Measure::Outcome, &state.position, budget)
+        Ok(Some(if measure == Measure::Grundy {
+            sum
+        } else {
+            Outcome::Wins.opposite_if(sum.is_zero()).lead()
+        }))
     }
 
     /// `None` where the position is not such a sum.
-    fn solve(&mut self, measure: Measure, position: &Value, budget: &Budget) -> Result<Option<Int>> {
-        let split = match (&self.groups, position) {
+    fn solve(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Option<Int>> {
+        let split = match (&self.groups, &state.position) {
             (None, Value::List(list)) => {
                 items::sample(list).map(|sample| (Case::Items(sample), list.to_vec()))
             }
@@ -142,7 +140,7 @@ impl Sums {
             self.chosen.insert(case.clone(), games);
         }
         let Some(games) = self.chosen[&case].clone() else { return Ok(None) };
-        let value = unless_faulty(self.of_parts(measure, &games, parts, budget))?;
+        let value = unless_faulty(self.of_parts(measure, &games, parts, state.turn, budget))?.flatten();
         if value.is_none() {
             self.chosen.insert(case, None);
         }
@@ -174,15 +172,16 @@ impl Engine for Sums {
         budget: &Budget,
     ) -> Result<Reply<Int>> {
         let reply = match measure {
-            Measure::Outcome => effort.attempt(budget, |budget| self.outcome(state, budget))?,
-            Measure::Grundy => {
-                effort.attempt(budget, |budget| self.solve(measure, &state.position, budget))?
-            }
+            Measure::Outcome => effort.attempt(budget, |budget| {
+                Search::new(&self.rules).outcome_beside(
+                    |budget| self.solve(measure, state, budget),
+                    state,
+                    budget,
+                )
+            }),
+            Measure::Grundy => effort.attempt(budget, |budget| self.solve(measure, state, budget)),
             Measure::Depth | Measure::Score => return Ok(Reply::Declined),
         };
-        Ok(match reply {
-            Reply::Answer(value) => value.into(),
-            _ => Reply::Later(None),
-        })
+        reply.map(Reply::flatten)
     }
 }

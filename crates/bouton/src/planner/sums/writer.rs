@@ -49,7 +49,12 @@ impl Writer {
             FieldKind::IntList => format!("{STEM}{index}: int list"),
             FieldKind::Set => format!("{STEM}{index}: set"),
         });
-        let lines = params.chain([format!("position {}", { declared }.join(", "))]).collect();
+        let sides = (!rules.sides.is_empty()).then(|| format!("sides {}", rules.sides.iter().join(", ")));
+        let lines = sides
+            .into_iter()
+            .chain(params)
+            .chain([format!("position {}", { declared }.join(", "))])
+            .collect();
         let mut writer = Self { fields, functions: Vec::new(), lines };
         for function in &rules.functions {
             let body = writer
