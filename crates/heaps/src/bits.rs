@@ -99,3 +99,16 @@ impl FromIterator<bool> for Bits {
         bits
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_bits_need_enough_words() {
+        let read = |len| Bits::try_from(Unchecked { words: vec![u64::MAX; 2], len });
+        assert!([0, 70, 128].into_iter().all(|len| read(len) == Ok(vec![true; len].into_iter().collect())));
+        assert!(read(129).is_err());
+        assert_eq!(read(128).map(|bits| bits.part(3..73)), read(70));
+    }
+}

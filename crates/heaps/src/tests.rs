@@ -164,6 +164,19 @@ fn takes_may_be_longer_than_a_block() {
     }
 }
 
+#[test]
+fn takes_may_be_too_many_or_too_far_apart_for_a_block() {
+    let mut rng = Rng::with_seed(11);
+    let ends = |first: u64, last: u64| [first, last].into_iter().collect();
+    for (shrinks, splits) in [(256, ends(1, 1)), (257, ends(1, 1)), (2, ends(1, 257)), (2, ends(300, 900))] {
+        let game =
+            Breaking::default().with(Leaves::One, &(1..=shrinks).into()).with(Leaves::Two, &splits).into();
+        let [found, expected] = [&game, &in_general_form(&game)]
+            .map(|game| compute(game, Measure::Grundy, 2600, Vectors::default(), 1, &mut rng));
+        assert_same(&found, &expected, &game);
+    }
+}
+
 /// Far enough for values on several pages.
 #[test]
 fn hexadecimal_games_agree_with_a_table_of_splits() {
@@ -258,6 +271,7 @@ fn lanes_agree_with_the_search() {
     for (misere, vectors) in [false, true].into_iter().cartesian_product(Vectors::available()) {
         let periods = subtraction::small::periods(&words, misere, vectors, &budget).unwrap();
         assert!(periods.iter().flatten().count() > 590);
+        assert_eq!(small_outcome_periods(&words[..1], misere, &budget).unwrap(), periods[..1]);
         for (takes, period) in games.iter().zip(periods).filter(|(_, period)| period.is_some()) {
             let game = Subtraction::new(takes.clone(), misere).into();
             let verified = find_period(&game, Measure::Outcome, u64::MAX, &budget).unwrap().unwrap();
@@ -310,8 +324,13 @@ fn laskers_nim_gains_four_in_every_four_heaps() {
     let claim = |preperiod, period, saltus| {
         verify(&game, Measure::Grundy, Period { preperiod, period, saltus }, &Budget::new())
     };
+    assert_ne!(
+        find_period(&code(&[0, 5]), Measure::Grundy, 1000, &Budget::new()),
+        Ok(Some(verified.clone()))
+    );
     assert_eq!(claim(5, 12, 12), Ok(Verdict::Holds(verified)));
     assert_eq!(claim(0, 4, 4), Ok(Verdict::Fails { heap: 0 }));
+    assert_eq!(claim(u64::MAX, 4, 4), Ok(Verdict::NoTheorem));
 }
 
 #[test]
@@ -350,5 +369,42 @@ fn values_from_the_wrong_snapshot_prove_nothing() {
     for _ in 0..20 {
         let found = search.step(3000, &budget).unwrap();
         assert!(found.is_none() || found == truth);
+    }
+}
+
+#[test]
+fn a_row_shifts_its_members() {
+    let (members, mut row) = ([1000, 1063, 1064, 1290, 1999], vector::Row::new(1000..2000));
+    members.into_iter().for_each(|heap| row.insert(heap));
+    for (first, distance) in [(1024, 0), (1024, 24), (1536, 473), (2048, 49)] {
+        let mut lanes = vector::Lanes::default();
+        row.add_shifted(&mut lanes, first, distance);
+        for lane in 0..vector::BLOCK {
+            assert_eq!(
+                lanes[lane / 64] >> (lane % 64) & 1 == 1,
+                members.contains(&(first + lane - distance))
+            );
+        }
+    }
+}
+
+#[test]
+fn sets_of_any_width_take_each_partner_s_option() {
+    let mut rng = seeded(16);
+    for (words, count) in [(1, 5), (3, 300), (9, 20), (40, 700), (1024, 17_000), (1025, 17_000)] {
+        let limit = 64 * words;
+        let cells = (0..count + 16).map(|_| rng.usize(..limit) as u32).collect_vec();
+        let partners =
+            (1..count).map(|distance| vector::Partner { distance, value: distance % 3 }).collect_vec();
+        for vectors in Vectors::available() {
+            let mut sets = vector::Sets::new(words, vectors);
+            sets.mark(words, &cells, count, 8..16, &partners);
+            for lane in 8..16 {
+                let mut expected = vec![0_u64; words];
+                let options = partners.iter().map(|it| cells[count + lane - it.distance] as usize ^ it.value);
+                options.for_each(|option| expected[option / 64] |= 1 << (option % 64));
+                assert!((0..words).map(|word| sets.word(lane, word)).eq(expected), "{words} words");
+            }
+        }
     }
 }

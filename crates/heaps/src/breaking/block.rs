@@ -218,11 +218,8 @@ impl<'a> Worker<'a> {
             let small = &self.partners[tiny..self.marked.start];
             self.sets.mark(self.plan.words, cells, self.first, lane..lane + Sets::GROUP, small);
         }
-        for partner in &self.partners[..tiny] {
-            self.sets.insert(lane, cells[rest - partner.distance].value() ^ partner.value);
-        }
-        for partner in self.partners[self.marked.end..].iter().take_while(|partner| partner.distance < rest) {
-            self.sets.insert(lane, cells[rest - partner.distance].value() ^ partner.value);
+        for partners in [&self.partners[..tiny], &self.partners[self.marked.end..]] {
+            splits_with(partners, cells, rest).for_each(|value| self.sets.insert(lane, value));
         }
     }
 
@@ -255,10 +252,7 @@ impl<'a> Worker<'a> {
         if !plan.sparse.as_ref().map_or(value > 0 && value < 64 * plan.words, needs_partner) {
             return self.search(cells, value);
         }
-        let has_split = |rest: usize| {
-            let mut smaller = self.partners.iter().take_while(|partner| partner.distance < rest);
-            smaller.any(|partner| cells[rest - partner.distance].value() ^ partner.value == value)
-        };
+        let has_split = |rest| splits_with(&self.partners, cells, rest).any(|split| split == value);
         Ok(value >= 64 * plan.words && plan.moves.splits.iter().any(|take| has_split(heap - take)))
     }
 
@@ -284,6 +278,13 @@ impl<'a> Worker<'a> {
 
 fn partners<C: Cell>(cells: &[C], heaps: Range<usize>) -> impl Iterator<Item = Partner> {
     heaps.clone().zip(&cells[heaps]).map(|(distance, cell)| Partner { distance, value: cell.value() })
+}
+
+/// The values of the splits of `rest` that have one of these ascending partners.
+#[inline(always)]
+fn splits_with<C: Cell>(partners: &[Partner], cells: &[C], rest: usize) -> impl Iterator<Item = usize> {
+    let smaller = partners.iter().take_while(move |partner| partner.distance < rest);
+    smaller.map(move |partner| cells[rest - partner.distance].value() ^ partner.value)
 }
 
 /// About how many pairs it takes to find a cell of `small`, and the one as far from the end of `large`, that
@@ -312,3 +313,6 @@ fn has_pair<C: Cell>(small: &[C], large: &[C], value: C) -> bool {
     }
     found
 }
+
+#[cfg(test)]
+mod tests;

@@ -36,11 +36,11 @@ impl General {
         }
         let mut meter = budget.meter();
         let mut largest = values.largest(0..values.len()) as usize;
-        let needs_all = game.most_parts() == 3 || game.reach() == Takes::ENDLESS;
+        let furthest = if game.most_parts() == 3 { Takes::ENDLESS } else { game.reach() };
         for heap in values.len()..count {
             job.report(heap);
             self.marks.resize((largest + 1).next_power_of_two().max(PAGE), 0);
-            let needed = if needs_all { 0 } else { (heap as u64).saturating_sub(game.reach()) as usize };
+            let needed = (heap as u64).saturating_sub(furthest) as usize;
             self.splits.drain(..needed.saturating_sub(self.forgotten).min(self.splits.len()));
             self.forgotten = self.forgotten.max(needed);
             let value = match_cells!(&*values,

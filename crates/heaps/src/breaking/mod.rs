@@ -6,6 +6,8 @@ mod general;
 mod ledger;
 mod plan;
 mod sparse_space;
+#[cfg(test)]
+mod tests;
 mod threes;
 mod value_set;
 mod witnesses;

@@ -59,7 +59,7 @@ impl<C: Cell> Threes<'_, C> {
     }
 
     /// Adds to the page with this number values of the splits of `rest` in which two heaps make one of `lefts`.
-    fn fill(
+    pub(super) fn fill(
         &self,
         page: &mut Page,
         number: usize,

@@ -4,19 +4,24 @@
 //! nearly any smaller one, by a take without bound or by leaving two equal heaps beside it. Call those
 //! options the ladder.
 //!
-//! Let H continue the values by the claim. Double period and saltus, to P and S, until P is a multiple of 2
-//! and of the modulus, and the unit K is large enough: H is below K before the preperiod e and below K + S
-//! before e + P, and any three heaps of n in all have values that add up to less than H(n) + K. Where heaps
-//! split, K is the largest power of two in S, and otherwise S itself. Call a value divided by K its high part.
-//! H obeys the mex rule at every large heap n, and so is G, for two reasons:
+//! Let H continue the values G by the claim, from a preperiod e of at least 1. Multiply period and saltus, to P
+//! and S, until P is a multiple of 2 and of the modulus, and the unit K is large enough. Where heaps split, K is
+//! the largest power of two in S, and otherwise S itself. Call a value divided by K its high part. Large enough is:
 //!
-//! - *Values below H(n) - K* are on the ladder. That is tested for one period from e + 3P, and the ladder
-//!   of n + P holds that of n, and the same again S higher.
-//! - *A value x from H(n) - K to H(n)* is left only by heaps whose high parts share no bit, since a shared bit
-//!   loses 2K from the sum. So they deal out the bits of x's high part, T. Moving a heap by multiples of P
-//!   changes only its high part, to any positive number of the same residue modulo S / K. Whether x is an
-//!   option therefore depends only on n modulo P, on H(n) - x, and on the residues in which the bits of T can
-//!   be dealt. There are finitely many such cases, and H is compared with G until each has occurred.
+//! 1. H is below K in the claim's preperiod and first period. So it is below K before e, and below K + S before e + P.
+//! 2. Up to three heaps of at most n in all have values that add up to less than H(n) + K: see [`excess`].
+//!
+//! Let G be H below some n beyond the test. Then H(n) is the mex of n's options, and so is G(n):
+//!
+//! - *Each x below H(n) - K is on the ladder.* That is tested for one period from e + 3P. The ladder of n + P holds
+//!   that of n, and by (1) also each of its values from K on raised by S. As H(n) is at least 3S, no gap is left.
+//! - *An x from H(n) - K to H(n) is an option just if it is below H(n).* By (2) it is left only by heaps whose high
+//!   parts share no bit, since a shared bit loses 2K from the sum. So they deal out the bits of x's high part T, and
+//!   no two are equal unless both high parts are 0. By (1), moving a heap by multiples of P can turn a positive high
+//!   part into any other of the same residue modulo S / K, and changes no other bit. The take stays the same. So
+//!   whether x is an option depends only on n modulo P, on H(n) - x, and on the residues in which T's bits can be
+//!   dealt. Some T of few bits can be dealt in just the same ways: see [`bits_for_every_deal`]. The test compares H
+//!   with G until every such T has occurred at every residue of n, and there G's own mex rule gives the answer.
 
 use std::collections::BTreeSet;
 
@@ -115,14 +120,10 @@ fn widen(sequence: &Sequence, claim: Period) -> Option<Widened> {
     };
     let preperiod = claim.preperiod.max(1);
     let (period, saltus) = (i128::from(claim.period), i128::from(claim.saltus));
-    let value = |heap: u64| i128::from(sequence.values().get(heap as usize));
-    // How far the values stray from the line through 0 of their slope, times the period.
-    let strays = (0..preperiod + claim.period).map(|heap| value(heap) * period - i128::from(heap) * saltus);
-    let (below, above) = strays.fold((0, 0), |(below, above), stray| (stray.min(below), stray.max(above)));
-    let early = (0..preperiod + claim.period).map(value).max()?;
-    // The last term is not needed for truth, but lets the ladder reach high enough.
-    let needed =
-        early.max((3 * above - below) / period + (i128::from(last_change) + 4) * saltus / period + 1);
+    let early = sequence.values().largest(0..(preperiod + claim.period) as usize);
+    // Truth does not need this, but the ladder stops short of a heap's own value by the takes that it lacks.
+    let shortfall = (i128::from(last_change) + 4) * saltus / period + 1;
+    let needed = i128::from(early).max(excess(sequence.values(), claim) + shortfall);
     let mut factor = i128::from(claim.period.lcm(&2).lcm(&modulus) / claim.period);
     let splits = matches!(sequence.game(), Game::Breaking(game) if game.most_parts() > 1);
     let unit = |saltus: i128| if splits { 1 << saltus.trailing_zeros() } else { saltus };
@@ -133,9 +134,22 @@ fn widen(sequence: &Sequence, claim: Period) -> Option<Widened> {
     let claim = Period { preperiod, period: small(factor * period)?, saltus: small(factor * saltus)? };
     let unit = small(unit(factor * saltus))?;
     let odd = claim.saltus / unit;
-    // From there on H is at least a unit above every high part that is needed.
+    // Each period adds `odd` to the high part, and H(n) may have one more than T. The ladder's test needs four.
     let rounds = ((1 << bits_for_every_deal(odd)?) + 1_u64).div_ceil(odd).max(4);
     Some(Widened { claim, unit, end: preperiod + rounds * claim.period })
+}
+
+/// The most by which the values of up to three heaps can exceed that of a heap as large as all of them, or larger.
+///
+/// H strays from the line through 0 of its slope by no more than it does before its second period. The line's
+/// values add up, so at worst each of the three lies furthest above it, and the one furthest below.
+fn excess(values: &Values, Period { preperiod, period, saltus }: Period) -> i128 {
+    let stray = |heap: u64| {
+        i128::from(values.get(heap as usize)) * i128::from(period) - i128::from(heap) * i128::from(saltus)
+    };
+    let strays = (0..preperiod + period).map(stray);
+    let (below, above) = strays.fold((0, 0), |(below, above), stray| (stray.min(below), stray.max(above)));
+    (3 * above - below) / i128::from(period)
 }
 
 /// So many bits that any number's can be dealt to three hands in just the ways that some such number's can.
@@ -160,12 +174,14 @@ fn bits_for_every_deal(odd: u64) -> Option<u32> {
         let before = cases.len();
         cases.extend(cases.iter().map(|deals| with_bit(deals, weight)).collect_vec());
         needed = if cases.len() > before { bits } else { needed };
-        if needed > MOST_BITS || bits - needed == u32::from(odd) {
+        if needed > MOST_BITS {
+            return None;
+        } else if bits - needed == u32::from(odd) {
             break;
         }
         weight = 2 * weight % odd;
     }
-    (needed <= MOST_BITS).then_some(needed)
+    Some(needed)
 }
 
 /// Whether, for one period from e + 3P, each heap's ladder holds every value more than K below its own.

@@ -336,3 +336,6 @@ fn repeat_from(values: &Values, start: usize) -> Option<Period> {
     }
     (place < start).then(|| Period::new(place as u64, (start - place) as u64))
 }
+
+#[cfg(test)]
+mod tests;

@@ -20,6 +20,26 @@ fn cells(values: &[u64]) -> Values {
     Values::U32(values.iter().map(|&value| value as u32).collect())
 }
 
+/// Rounding the unit up to a power of two would hide a bound that is too small, so it is tested alone.
+#[test]
+fn three_heaps_reach_the_excess_and_never_pass_it() {
+    let (mut rng, mut reached) = (Rng::with_seed(3), 0);
+    for _ in 0..400 {
+        let claim = Period { preperiod: rng.u64(..4), period: rng.u64(1..7), saltus: rng.u64(1..9) };
+        let values = continued(&mut rng, claim, 50);
+        let value = |heap: usize| i128::from(values[heap]);
+        let heaps = iproduct!(0..13, 0..13, 0..13, 0..7).filter(|(a, b, c, _)| a <= b && b <= c);
+        let most =
+            heaps.map(|(a, b, c, take)| value(a) + value(b) + value(c) - value(a + b + c + take)).max();
+        let bound = Some(excess(&cells(&values), claim));
+        assert!(most <= bound, "{claim:?} {values:?}");
+        reached += usize::from(most == bound);
+    }
+    assert!(reached > 20, "{reached}");
+    // The even heaps lie on the line of slope 3, and the odd ones 2 below it.
+    assert_eq!(excess(&cells(&[0, 1]), Period { preperiod: 0, period: 2, saltus: 6 }), 2);
+}
+
 #[test]
 fn the_unit_is_large_enough() {
     let mut rng = Rng::with_seed(1);
