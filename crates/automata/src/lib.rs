@@ -25,7 +25,7 @@ mod linear;
 mod numeration;
 mod sequence;
 
-pub use automaton::{Automaton, Layout, State, Tally};
+pub use automaton::{Automaton, Layout, Tally};
 pub use bounds::{Operation, Precision};
 pub use compiler::Compiler;
 pub use error::{Error, Result};

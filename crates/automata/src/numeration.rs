@@ -57,21 +57,6 @@ impl Numeration {
         Self::of(&[1, 1])
     }
 
-    /// Weights 1, 2, 5, 12, 29, …
-    pub fn pell() -> Self {
-        Self::of(&[2, 1])
-    }
-
-    /// Weights 1, 2, 4, 7, 13, …
-    pub fn tribonacci() -> Self {
-        Self::of(&[1, 1, 1])
-    }
-
-    /// Weights 1, 2, 3, 4, 6, 9, …
-    pub fn narayana() -> Self {
-        Self::of(&[1, 0, 1])
-    }
-
     /// The system whose weights obey `w(n) = c[0]·w(n-1) + c[1]·w(n-2) + …`. These are known to be Pisot,
     /// and allowed: positive coefficients that never rise (`[a, 1]` is Ostrowski's system for the continued
     /// fraction `a, a, a, …`), `[t, -1]` for `t ≥ 3`, `[a, 0, 1]` and `[1, 0, 0, 1]`.

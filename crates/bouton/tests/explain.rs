@@ -6,7 +6,8 @@ use std::process::{Command, Output, Stdio};
 use bouton::explanations::{Document, Format, Sameness};
 use bouton::proofs::Status;
 use bouton::{Budget, Game, Settings};
-use bouton_check::{Correspondence, never_loses};
+use bouton_check::Correspondence;
+use bouton_explain::never_loses;
 
 const STAIRCASE: &str =
     "position a, b, c\nmove for k in 1..a -> (a - k, b, c)\nmove for k in 1..b -> (a + k, b - k, c)
@@ -136,7 +137,7 @@ fn stealing_is_offered_only_where_it_applies() {
 }
 
 #[test]
-fn the_checker_rejects_a_strategy_that_can_lose() {
+fn a_strategy_that_can_lose_is_rejected() {
     let (game, budget) = (game("tic_tac_toe"), Budget::new());
     assert!(!never_loses(game.rules(), false, |_, _| None, &budget).unwrap());
     assert!(!never_loses(game.rules(), true, |_, _| Some(0), &budget).unwrap());

@@ -1,19 +1,17 @@
-//! The saved form of a proof, and the tokens that say that one has passed.
+//! The saved form of a proof.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use bouton_automata::{Automaton, Sequence};
 use bouton_budget::Budget;
 use bouton_heaps::Period;
 use bouton_logic::{Family, Measure, Topic};
 use bouton_rules::{Error, Override, Result, Rules, Settings};
-use dashu_int::UBig;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Dynamic, Maximum, Theory, Verdict};
+use crate::{Dynamic, Maximum};
 
 /// The version of the format that is written.
 pub const FORMAT: u32 = 1;
@@ -118,35 +116,6 @@ impl Lemma {
     }
 }
 
-/// A certificate that has passed.
-#[derive(Clone, Debug)]
-pub struct Proved(pub(crate) Certificate);
-
-/// A counterexample that has passed.
-#[derive(Clone, Debug)]
-pub struct Refuted(pub(crate) Certificate);
-
-impl Proved {
-    pub fn certificate(&self) -> &Certificate {
-        &self.0
-    }
-
-    pub fn statement(&self) -> Option<&str> {
-        self.0.statement.as_deref()
-    }
-}
-
-impl Refuted {
-    pub fn certificate(&self) -> &Certificate {
-        &self.0
-    }
-
-    /// Each free name's value.
-    pub fn counterexample(&self) -> &BTreeMap<String, String> {
-        self.0.counterexample.as_ref().expect("a refutation has a counterexample")
-    }
-}
-
 impl Certificate {
     /// A certificate about these rules that offers no evidence yet.
     pub(crate) fn about(rules: &Rules, statement: Option<&str>) -> Self {
@@ -164,7 +133,7 @@ impl Certificate {
         }
     }
 
-    fn true_digest(&self) -> String {
+    pub(crate) fn true_digest(&self) -> String {
         let contents =
             serde_json::to_vec(&Self { digest: None, ..self.clone() }).expect("all keys are strings");
         format!("{:02x}", Sha256::digest(contents).iter().format(""))
@@ -203,77 +172,5 @@ impl Certificate {
             &Settings { params: params.collect(), misere: self.misere },
             budget,
         )
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Checked {
-    Proved(Proved),
-    Refuted(Refuted),
-    /// The certificate does not show what it says, for this reason.
-    Rejected(String),
-}
-
-/// Checks a certificate without searching. It fails only if the budget runs out.
-pub fn check(certificate: &Certificate, budget: &Budget) -> Result<Checked> {
-    match examine(certificate, budget) {
-        Err(error) if !matches!(error.kind(), bouton_rules::ErrorKind::Stopped(_)) => {
-            Ok(Checked::Rejected(error.message().into()))
-        }
-        checked => checked,
-    }
-}
-
-fn examine(certificate: &Certificate, budget: &Budget) -> Result<Checked> {
-    let rejected = |reason: &str| Ok(Checked::Rejected(reason.into()));
-    if certificate.format != FORMAT {
-        return rejected("its format is not known");
-    } else if certificate.digest.as_ref().is_some_and(|digest| *digest != certificate.true_digest()) {
-        return rejected("it was changed after it was written");
-    }
-    let mut theory = Theory::new(Arc::new(certificate.game(budget)?));
-    for lemma in &certificate.lemmas {
-        if let Err(flaw) = theory.admit(lemma.clone(), budget)? {
-            return rejected(&flaw.to_string());
-        }
-    }
-    match (&certificate.statement, &certificate.counterexample) {
-        (None, None) if !certificate.lemmas.is_empty() => {
-            Ok(Checked::Proved(Proved(theory.certificate(None, &[]))))
-        }
-        (None, _) => rejected("it states nothing"),
-        (Some(statement), None) => match theory.judge(statement, &certificate.totals, budget)? {
-            Verdict::Proved(proved) => Ok(Checked::Proved(proved)),
-            Verdict::Refuted(refuted) => {
-                let values = refuted
-                    .counterexample()
-                    .iter()
-                    .map(|(name, value)| format!(" {name} = {value}"))
-                    .join(",");
-                rejected(&format!(
-                    "the statement is false{}{values}",
-                    if values.is_empty() { "" } else { " at" }
-                ))
-            }
-            Verdict::Open(open) => {
-                rejected(&format!("the lemmas do not settle the statement: {}", open.reason.message()))
-            }
-        },
-        (Some(statement), Some(counterexample)) => {
-            let claim = theory.rules().claim(statement)?;
-            let names = claim.free.iter().map(|slot| &claim.body.locals[*slot]);
-            let values =
-                names.map(|name| counterexample.get(name)?.parse().ok()).collect::<Option<Vec<UBig>>>();
-            let Some(values) = values.filter(|values| values.len() == counterexample.len()) else {
-                return rejected(
-                    "the counterexample does not give a natural number for just the claim's names",
-                );
-            };
-            let refuted = theory.refute(statement, &values, &certificate.totals, budget)?;
-            refuted.map_or_else(
-                || rejected("the counterexample is not one"),
-                |refuted| Ok(Checked::Refuted(refuted)),
-            )
-        }
     }
 }

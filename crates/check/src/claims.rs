@@ -11,8 +11,9 @@ use bouton_budget::Budget;
 use bouton_logic::{Known, Measure, Statement, Translation, Want, is_readable, undecided};
 use bouton_rules::{Claim, Error, ErrorKind, Result};
 use dashu_int::UBig;
+use itertools::{Itertools, izip};
 
-use crate::{Proved, Refuted, Theory, Trial, points, trial};
+use crate::{Certificate, Proved, Refuted, Theory, Trial, points, trial};
 
 /// The most values that the plain evaluator is asked to clear.
 const MOST_DOUBTS: usize = 1 << 22;
@@ -39,78 +40,39 @@ pub struct Open {
     pub counterexample: Option<Vec<UBig>>,
 }
 
-fn vacuous() -> Error {
-    Error::input(
-        "this claim is about nothing: for every value, a premise is false or a question is not about a position",
-    )
+/// A claim, and the guesses at its running totals.
+struct Case<'a> {
+    text: &'a str,
+    claim: Claim,
+    totals: &'a [Automaton],
+}
+
+/// Counterexamples are compared by their largest value, and then name by name.
+fn order(values: &[UBig]) -> impl Ord + use<> {
+    (values.iter().max().cloned(), values.to_vec())
 }
 
 impl Theory {
-    /// A claim as formulas, given the solutions and a guess at each of its running totals.
-    pub fn translate(
-        &self,
-        claim: &Claim,
-        totals: &[Automaton],
-        budget: &Budget,
-    ) -> Result<Translation<Statement>> {
-        Statement::new(&self.rules, claim, Known { valuations: &self.valuations(budget)?, totals }, budget)
-    }
-
-    /// The same with the totals checked, and with `fails` and `doubt` in a form that automata can read.
-    fn translate_soundly(
-        &mut self,
-        claim: &Claim,
-        totals: &[Automaton],
-        products: bool,
-        budget: &Budget,
-    ) -> Result<Translation<Statement>> {
-        let known = Known { valuations: &self.valuations(budget)?, totals };
-        let mut translation = Statement::with_products(&self.rules, claim, known, products, budget)?;
-        let Translation { result: Statement { fails, applies, .. }, doubt, inductions, .. } =
-            &mut translation;
-        for induction in inductions {
-            if self.decider.is_satisfiable(induction, budget)? {
-                return Err(Error::unknown("the automaton for a running total is wrong"));
-            }
-        }
-        *applies = applies.clone() & !doubt.clone();
-        if !is_readable(&(fails.clone() | doubt.clone())) {
-            let may_fail = self.decider.widened(&(fails.clone() | doubt.clone()), budget)?;
-            *fails = match may_fail {
-                Formula::Constant(false) => Formula::FALSE,
-                _ => !self.decider.widened(&(!fails.clone() | doubt.clone()), budget)?,
-            };
-            *doubt = may_fail & !fails.clone();
-            translation
-                .obstacle
-                .get_or_insert(Error::unknown("automata can only bound products, divisors and vast moduli"));
-        }
-        Ok(translation)
-    }
-
     /// Proves or refutes a claim from the solutions at hand. One that is about nothing, or raises an error, is bad input.
     pub fn judge(&mut self, text: &str, totals: &[Automaton], budget: &Budget) -> Result<Verdict> {
-        let claim = self.rules.claim(text)?;
-        let mut periods = self.solutions.iter().flat_map(|solution| {
-            [Measure::Outcome, Measure::Grundy].map(|measure| solution.period_statement(&self.rules, measure))
-        });
-        if periods.any(|statement| statement.as_deref() == Some(text)) {
+        let case = Case { text, claim: self.rules.claim(text)?, totals };
+        let mut periods = self.solutions.iter().cartesian_product([Measure::Outcome, Measure::Grundy]);
+        if periods.any(|(solution, of)| solution.period_statement(&self.rules, of).as_deref() == Some(text)) {
             return Ok(Verdict::Proved(Proved(self.certificate(Some(text), &[]))));
         }
-        let translation = self.translate_soundly(&claim, totals, false, budget)?;
-        let open = match self.settle(text, &claim, &translation, totals, budget) {
+        let translation = self.formulas(&case, false, budget)?;
+        let open = match self.settle(&case, &translation, budget) {
             Err(reason) if reason.kind() == ErrorKind::Unknown => {
                 Open { reason, wants: translation.wants, counterexample: None }
             }
             Ok(Verdict::Open(open)) => open,
             verdict => return verdict,
         };
-        if !open.wants.is_empty() || self.translate(&claim, totals, budget)?.obstacle.is_none() {
+        if !open.wants.is_empty() || self.translate(&case.claim, totals, budget)?.obstacle.is_none() {
             return Ok(Verdict::Open(open));
         }
         // Bounds on the products in the claim may leave less in doubt.
-        let bounded = self.translate_soundly(&claim, totals, true, budget);
-        match bounded.and_then(|bounded| self.settle(text, &claim, &bounded, totals, budget)) {
+        match self.formulas(&case, true, budget).and_then(|bounded| self.settle(&case, &bounded, budget)) {
             Ok(Verdict::Open(Open { counterexample, .. })) => {
                 Ok(Verdict::Open(Open { counterexample: open.counterexample.or(counterexample), ..open }))
             }
@@ -119,105 +81,125 @@ impl Theory {
         }
     }
 
-    fn settle(
-        &mut self,
-        text: &str,
+    /// A claim as formulas, given the solutions and a guess at each of its running totals.
+    pub fn translate(
+        &self,
         claim: &Claim,
-        translation: &Translation<Statement>,
         totals: &[Automaton],
         budget: &Budget,
-    ) -> Result<Verdict> {
-        let (rules, Translation { result: statement, doubt, .. }) = (self.rules.clone(), translation);
-        let vars = statement.vars();
-        let failure = self.decider.least(&(statement.fails.clone() & !doubt.clone()), &vars, budget)?;
-        let failure = failure.map(|tracks| statement.values(&tracks));
+    ) -> Result<Translation<Statement>> {
+        Statement::new(
+            &self.rules,
+            claim,
+            Known { valuations: &self.valuations(budget)?, totals },
+            false,
+            budget,
+        )
+    }
 
-        let order = |values: &[UBig]| (values.iter().max().cloned(), values.to_vec());
-        let mut applies = false;
-        if self.decider.is_satisfiable(doubt, budget)? {
-            let largest =
-                failure.iter().flatten().max().filter(|_| statement.bases.iter().all(Option::is_none));
-            let before = Formula::all(
-                largest.iter().flat_map(|largest| vars.iter().map(|var| var.at_most((*largest).clone()))),
-            );
-            let Some(mut doubts) = self.few_solutions(&(doubt.clone() & before), statement, budget)? else {
-                let reason =
-                    translation.obstacle.clone().unwrap_or(Error::unknown("the claim may raise an error"));
-                return Ok(Verdict::Open(Open {
-                    reason,
-                    wants: translation.wants.clone(),
-                    counterexample: failure,
-                }));
+    /// The same with the totals checked, and with `fails` and `doubt` in a form that automata can read.
+    fn formulas(&mut self, case: &Case, products: bool, budget: &Budget) -> Result<Translation<Statement>> {
+        let known = Known { valuations: &self.valuations(budget)?, totals: case.totals };
+        let mut translation = Statement::new(&self.rules, &case.claim, known, products, budget)?;
+        let Translation { result: Statement { fails, applies, .. }, doubt, inductions, obstacle, .. } =
+            &mut translation;
+        for induction in inductions {
+            if self.decider.is_satisfiable(induction, budget)? {
+                return Err(Error::unknown("the automaton for a running total is wrong"));
+            }
+        }
+        *applies = applies.clone() & !doubt.clone();
+        let (may_fail, may_hold) = (fails.clone() | doubt.clone(), !fails.clone() | doubt.clone());
+        if !is_readable(&may_fail) {
+            let may_fail = self.decider.widened(&may_fail, budget)?;
+            *fails = if may_fail == Formula::FALSE {
+                Formula::FALSE
+            } else {
+                !self.decider.widened(&may_hold, budget)?
             };
-            doubts.sort_by_cached_key(|values| order(values));
-            for values in doubts
-                .iter()
-                .take_while(|values| failure.as_ref().is_none_or(|failure| order(values) < order(failure)))
-            {
-                match trial(&rules, claim, values, self, budget)? {
-                    Trial::Fails => {
-                        return Ok(Verdict::Refuted(self.refutation(text, claim, values, totals)));
-                    }
-                    found => applies |= found == Trial::Holds,
-                }
+            *doubt = may_fail & !fails.clone();
+            obstacle
+                .get_or_insert(Error::unknown("automata can only bound products, divisors and vast moduli"));
+        }
+        Ok(translation)
+    }
+
+    fn settle(
+        &mut self,
+        case: &Case,
+        translation: &Translation<Statement>,
+        budget: &Budget,
+    ) -> Result<Verdict> {
+        let Translation { result: statement, doubt, obstacle, wants, .. } = translation;
+        let (rules, claim) = (self.rules.clone(), &case.claim);
+        let failure =
+            self.decider.least(&(statement.fails.clone() & !doubt.clone()), &statement.vars(), budget)?;
+        let failure = failure.map(|tracks| statement.values(&tracks));
+        let Some(doubts) = self.doubts_before(failure.as_deref(), translation, budget)? else {
+            let reason = obstacle.clone().unwrap_or(Error::unknown("the claim may raise an error"));
+            return Ok(Verdict::Open(Open { reason, wants: wants.clone(), counterexample: failure }));
+        };
+        let mut applies = false;
+        for values in doubts {
+            match trial(&rules, claim, &values, self, budget)? {
+                Trial::Fails => return Ok(Verdict::Refuted(self.refutation(case, &values))),
+                found => applies |= found == Trial::Holds,
             }
         }
         if let Some(values) = failure {
-            self.compare(claim, [values.clone()], |found| found == Trial::Fails, budget)?;
-            return Ok(Verdict::Refuted(self.refutation(text, claim, &values, totals)));
+            self.guard_refutation(claim, &values, budget)?;
+            return Ok(Verdict::Refuted(self.refutation(case, &values)));
         }
         if !applies {
             self.find_instance(claim, statement, budget)?;
         }
-        if !vars.is_empty() || !applies {
-            self.compare_small(claim, budget)?;
+        if !claim.free.is_empty() || !applies {
+            self.guard_proof(claim, budget)?;
         }
-        Ok(Verdict::Proved(Proved(self.certificate(Some(text), totals))))
+        Ok(Verdict::Proved(Proved(self.certificate(Some(case.text), case.totals))))
+    }
+
+    /// The values in doubt, in order and as far as the failure if there is one, unless they are too many.
+    fn doubts_before(
+        &mut self,
+        failure: Option<&[UBig]>,
+        Translation { result: statement, doubt, .. }: &Translation<Statement>,
+        budget: &Budget,
+    ) -> Result<Option<Vec<Vec<UBig>>>> {
+        if !self.decider.is_satisfiable(doubt, budget)? {
+            return Ok(Some(Vec::new()));
+        }
+        // The variable of an exponent holds a power, which the failure does not bound.
+        let largest =
+            failure.into_iter().flatten().max().filter(|_| statement.bases.iter().all(Option::is_none));
+        let vars = statement.vars();
+        let before =
+            largest.into_iter().cartesian_product(&vars).map(|(most, var)| var.at_most(most.clone()));
+        let doubts = self.decider.compile(&(doubt.clone() & Formula::all(before)), &vars, budget)?;
+        Ok(doubts.all_members(MOST_DOUBTS, budget).map_err(undecided)?.map(|doubts| {
+            let values = doubts.into_iter().map(|tracks| statement.values(&tracks));
+            let earlier =
+                values.filter(|values| failure.is_none_or(|failure| order(values) < order(failure)));
+            earlier.sorted_by_cached_key(|values| order(values)).collect()
+        }))
     }
 
     /// Fails unless the claim applies to some values outside the doubt.
     fn find_instance(&mut self, claim: &Claim, statement: &Statement, budget: &Budget) -> Result<()> {
-        for values in
-            points(claim.free.len()).take(if is_readable(&statement.applies) { 0 } else { INSTANCE_POINTS })
-        {
+        let tries = if is_readable(&statement.applies) { 0 } else { INSTANCE_POINTS };
+        for values in points(claim.free.len()).take(tries) {
             if trial(&self.rules.clone(), claim, &values, self, budget)? == Trial::Holds {
                 return Ok(());
             }
         }
         let applies = self.decider.widened(&statement.applies, budget)?;
         if !self.decider.is_satisfiable(&applies, budget)? {
-            return Err(vacuous());
+            return Err(Error::input(
+                "this claim is about nothing: for every value, a premise is false or a question is not about a position",
+            ));
         }
         let unsure = || Error::unknown("no values were found that the claim applies to");
         (applies == statement.applies).then_some(()).ok_or_else(unsure)
-    }
-
-    /// The values of the names at each solution, unless there are too many.
-    fn few_solutions(
-        &mut self,
-        formula: &Formula,
-        statement: &Statement,
-        budget: &Budget,
-    ) -> Result<Option<Vec<Vec<UBig>>>> {
-        if statement.bases.is_empty() || *formula == Formula::TRUE {
-            return Ok(statement.bases.is_empty().then(|| vec![vec![]]));
-        }
-        let solutions = self.decider.compile(formula, &statement.vars(), budget)?;
-        if solutions
-            .tally(&0.into(), None, budget)
-            .map_err(undecided)?
-            .is_none_or(|tally| tally.count > MOST_DOUBTS.into())
-        {
-            return Ok(None);
-        }
-        Ok(Some(
-            solutions
-                .members(MOST_DOUBTS, budget)
-                .map_err(undecided)?
-                .iter()
-                .map(|tracks| statement.values(tracks))
-                .collect(),
-        ))
     }
 
     /// Checks a counterexample, which has a value for each free name in alphabetical order.
@@ -228,42 +210,39 @@ impl Theory {
         totals: &[Automaton],
         budget: &Budget,
     ) -> Result<Option<Refuted>> {
-        let (rules, claim) = (self.rules.clone(), self.rules.claim(text)?);
-        if values.len() != claim.free.len() {
-            return Ok(None);
-        }
-        match trial(&rules, &claim, values, self, &budget.child().with_time(TRIAL_TIME)) {
-            Ok(found) => {
-                return Ok((found == Trial::Fails).then(|| self.refutation(text, &claim, values, totals)));
-            }
-            Err(error) if error.is_input() => return Err(error),
-            Err(_) => budget.check()?,
-        }
-        // The formulas settle a claim at values too large for the plain evaluator.
-        let Translation { result: statement, doubt, .. } =
-            self.translate_soundly(&claim, totals, false, budget)?;
-        let here =
-            statement.vars().into_iter().zip(values).zip(&statement.bases).map(|((var, value), base)| {
-                match base {
-                    None => var.equals(value.clone()),
-                    Some(base) => u16::try_from(value)
-                        .map_or(Formula::FALSE, |value| var.equals(UBig::from(*base).pow(value.into()))),
+        let (rules, case) = (self.rules.clone(), Case { text, claim: self.rules.claim(text)?, totals });
+        let fails = values.len() == case.claim.free.len()
+            && match trial(&rules, &case.claim, values, self, &budget.child().with_time(TRIAL_TIME)) {
+                Ok(found) => found == Trial::Fails,
+                Err(error) if error.is_input() => return Err(error),
+                Err(_) => {
+                    self.fails_by_formulas(&case, values, budget)?
+                        || trial(&rules, &case.claim, values, self, budget)? == Trial::Fails
                 }
-            });
-        let shown = self.decider.is_satisfiable(&(Formula::all(here) & statement.fails & !doubt), budget);
-        let fails = matches!(shown, Ok(true)) || trial(&rules, &claim, values, self, budget)? == Trial::Fails;
-        Ok(fails.then(|| self.refutation(text, &claim, values, totals)))
+            };
+        Ok(fails.then(|| self.refutation(&case, values)))
     }
 
-    fn refutation(&self, text: &str, claim: &Claim, values: &[UBig], totals: &[Automaton]) -> Refuted {
-        let named = claim
-            .free
-            .iter()
-            .zip(values)
-            .map(|(slot, value)| (claim.body.locals[*slot].clone(), value.to_string()));
-        Refuted(crate::Certificate {
-            counterexample: Some(named.collect()),
-            ..self.certificate(Some(text), totals)
-        })
+    /// The formulas settle a claim at values too large for the plain evaluator.
+    fn fails_by_formulas(&mut self, case: &Case, values: &[UBig], budget: &Budget) -> Result<bool> {
+        budget.check()?;
+        let Translation { result: statement, doubt, .. } = self.formulas(case, false, budget)?;
+        let here = izip!(statement.vars(), values, &statement.bases).map(|(var, value, base)| {
+            match (base, u16::try_from(value)) {
+                (None, _) => var.equals(value.clone()),
+                (Some(base), Ok(exponent)) => var.equals(UBig::from(*base).pow(exponent.into())),
+                (Some(_), Err(_)) => Formula::FALSE,
+            }
+        });
+        Ok(self
+            .decider
+            .is_satisfiable(&(Formula::all(here) & statement.fails & !doubt), budget)
+            .unwrap_or(false))
+    }
+
+    fn refutation(&self, Case { text, claim, totals }: &Case, values: &[UBig]) -> Refuted {
+        let names = claim.free.iter().map(|slot| claim.body.locals[*slot].clone());
+        let counterexample = Some(names.zip(values.iter().map(UBig::to_string)).collect());
+        Refuted(Certificate { counterexample, ..self.certificate(Some(text), totals) })
     }
 }

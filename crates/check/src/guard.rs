@@ -8,29 +8,38 @@ use bouton_budget::Budget;
 use bouton_logic::Family;
 use bouton_rules::{Claim, Error, ErrorKind, Evaluator, Int, Result, State};
 use dashu_int::UBig;
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::{Lemma, Solution, Theory, Trial, by_the_rules, points, trial};
+use crate::{Flaw, Lemma, Solution, Theory, Trial, by_the_rules, points, trial};
 
 /// How many tuples are compared, and for how long.
 const LEMMA_POINTS: usize = 100;
 const LEMMA_TIME: Duration = Duration::from_millis(20);
 const CLAIM_POINTS: usize = 16;
 const CLAIM_TIME: Duration = Duration::from_millis(3);
+/// The values of a longer period are not kept, and computing them again would double the work.
+const MOST_PERIOD: u64 = 1 << 20;
 
-type Place = (State, Vec<UBig>);
+fn small_points(arity: usize, count: usize) -> impl Iterator<Item = Vec<UBig>> {
+    points(arity).take(count).map(|point| point.into_iter().map(UBig::from).collect())
+}
 
 impl Theory {
-    /// A small position whose value does not follow from those of its options.
-    pub(crate) fn disagreement(&self, solution: &Solution, budget: &Budget) -> Result<Option<Place>> {
-        match self.first_disagreement(solution, &budget.child().with_time(LEMMA_TIME)) {
-            Err(error) if matches!(error.kind(), ErrorKind::Stopped(_)) => Ok(None),
-            found => found,
+    /// Objects to a small position whose value does not follow from those of its options.
+    pub(crate) fn guard_lemma(&self, solution: &Solution, budget: &Budget) -> Result<Result<(), Flaw>> {
+        let period = solution.period(solution.lemma().measure);
+        if period.is_some_and(|least| least.preperiod + least.period > MOST_PERIOD) {
+            return Ok(Ok(()));
+        }
+        let reason = "it disagrees with the plain evaluator".into();
+        match self.disagreement(solution, &budget.child().with_time(LEMMA_TIME)) {
+            Ok(place @ Some(_)) => Ok(Err(Flaw { reason, place })),
+            Err(error) if !matches!(error.kind(), ErrorKind::Stopped(_)) => Err(error),
+            _ => Ok(Ok(())),
         }
     }
 
-    fn first_disagreement(&self, solution: &Solution, budget: &Budget) -> Result<Option<Place>> {
+    fn disagreement(&self, solution: &Solution, budget: &Budget) -> Result<Option<(State, Vec<UBig>)>> {
         let (rules, Lemma { measure, family, .. }) = (&*self.rules, solution.lemma());
         let mut known: FxHashMap<State, Int> = FxHashMap::default();
         let mut value = |state: &State| match (known.get(state), Family::of(rules, state)) {
@@ -41,8 +50,8 @@ impl Theory {
             _ => Ok(None),
         };
         let arity = family.width(rules) * family.parts + usize::from(!rules.sides.is_empty());
-        for tracks in points(arity).take(LEMMA_POINTS) {
-            let state = family.state(rules, &tracks.into_iter().map(UBig::from).collect_vec());
+        for tracks in small_points(arity, LEMMA_POINTS) {
+            let state = family.state(rules, &tracks);
             if Evaluator::new(rules, budget).position(state.position.clone())?.as_ref()
                 == Some(&state.position)
                 && let Some(claimed) = value(&state)?
@@ -55,19 +64,23 @@ impl Theory {
         Ok(None)
     }
 
-    /// Fails if the claim is false of small values.
-    pub(crate) fn compare_small(&mut self, claim: &Claim, budget: &Budget) -> Result<()> {
-        let small = points(claim.free.len()).take(CLAIM_POINTS);
+    /// Fails if a claim that was proved is false of small values.
+    pub(crate) fn guard_proof(&mut self, claim: &Claim, budget: &Budget) -> Result<()> {
         self.compare(
             claim,
-            small.map(|point| point.into_iter().map(UBig::from).collect()),
+            small_points(claim.free.len(), CLAIM_POINTS),
             |found| found != Trial::Fails,
             budget,
         )
     }
 
-    /// Fails if the plain evaluator finds something else at one of the points. What takes the plain evaluator long is passed over.
-    pub(crate) fn compare(
+    /// Fails if a counterexample is not one.
+    pub(crate) fn guard_refutation(&mut self, claim: &Claim, values: &[UBig], budget: &Budget) -> Result<()> {
+        self.compare(claim, [values.to_vec()], |found| found == Trial::Fails, budget)
+    }
+
+    /// What takes the plain evaluator long is passed over.
+    fn compare(
         &mut self,
         claim: &Claim,
         points: impl IntoIterator<Item = Vec<UBig>>,

@@ -19,24 +19,22 @@
 //! ```
 
 mod certificate;
+mod checker;
 mod claims;
 mod correspondence;
-mod exhaustion;
+mod evidence;
 mod guard;
-mod lemmas;
-mod replies;
+mod oracle;
 mod solution;
-mod takes;
 mod theory;
 mod trial;
 
-pub use certificate::{Certificate, Checked, Evidence, FORMAT, Lemma, Proved, Refuted, Termination, check};
+pub use certificate::{Certificate, Evidence, FORMAT, Lemma, Termination};
+pub use checker::{Checked, Proved, Refuted, check};
 pub use claims::{Open, Verdict};
 pub use correspondence::{Correspondence, Isomorphism, least_goals};
-pub use exhaustion::by_the_rules;
-pub use lemmas::Flaw;
-pub use replies::never_loses;
-pub use solution::{Solution, heaps_measure};
-pub use takes::{Dynamic, Maximum};
+pub use evidence::{Dynamic, Flaw, Maximum, heaps_measure};
+pub use oracle::by_the_rules;
+pub use solution::Solution;
 pub use theory::Theory;
 pub use trial::{Trial, points, trial};

@@ -8,14 +8,14 @@ use bouton_logic::{Decider, Family, Measure, Model, Topic, Valuation};
 use bouton_rules::{Int, Outcome, Result, Rules, State};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::exhaustion::Exhaustion;
+use crate::oracle::Tried;
 use crate::{Certificate, Proved, Solution};
 
 pub struct Theory {
     pub(crate) rules: Arc<Rules>,
     pub(crate) solutions: Vec<Solution>,
     pub(crate) decider: Decider,
-    pub(crate) exhaustion: Exhaustion,
+    pub(crate) tried: Tried,
     models: FxHashMap<Family, Arc<Model>>,
     /// The families in which no rule raises an error, each with a ranking that falls on every move.
     pub(crate) terminating: FxHashSet<(Family, Vec<String>)>,
@@ -28,7 +28,7 @@ impl Theory {
             rules,
             solutions: Vec::new(),
             decider: Decider::default(),
-            exhaustion: Exhaustion::default(),
+            tried: Tried::default(),
             models: FxHashMap::default(),
             terminating: FxHashSet::default(),
             heap_game: None,

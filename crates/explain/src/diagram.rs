@@ -2,7 +2,7 @@
 
 use bouton_automata::Automaton;
 use bouton_budget::Budget;
-use bouton_logic::{Measure, undecided};
+use bouton_logic::Measure;
 use bouton_rules::{Result, Rules};
 use itertools::Itertools;
 
@@ -19,7 +19,7 @@ type State = (bool, Vec<(usize, String)>);
 /// The first state is the start.
 fn arrows(automaton: &Automaton, budget: &Budget) -> Result<Vec<State>> {
     let separator = if automaton.numeration().radix() > 10 { "." } else { "" };
-    let states = automaton.transitions(budget).map_err(undecided)?.into_iter().map(|state| {
+    let states = crate::states::states(automaton, budget)?.into_iter().map(|state| {
         let by_target = state
             .transitions
             .into_iter()

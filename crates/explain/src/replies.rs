@@ -6,11 +6,12 @@
 use std::fmt::Write;
 
 use bouton_budget::Budget;
-use bouton_check::never_loses;
 use bouton_rules::{Evaluator, Outcome, Result, Rules, State, Value};
 use bouton_symmetry::{Hypergraph, Permutation};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+
+use crate::never_loses;
 
 /// Larger games have no tree that anyone would read.
 const MOST_POSITIONS: usize = 30_000;

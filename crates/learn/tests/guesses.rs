@@ -66,8 +66,9 @@ fn a_function_may_outgrow_its_box() {
 #[test]
 fn a_guess_agrees_with_any_sample() {
     let (mut rng, budget) = (Rng::with_seed(1), Budget::new());
-    for (numeration, side) in
-        [Numeration::binary(), Numeration::pell(), Numeration::tribonacci()].iter().cartesian_product(0..12)
+    for (numeration, side) in [Numeration::binary(), "Pell".parse().unwrap(), "Tribonacci".parse().unwrap()]
+        .iter()
+        .cartesian_product(0..12)
     {
         let members = cube(2, side).filter(|point| point[0] <= point[1] && rng.bool()).collect_vec();
         let mut sample =

@@ -22,6 +22,11 @@ impl<T> Branch<T> {
         Self { bound: Vec::new(), guard, item }
     }
 
+    /// The first item where the condition holds, and the second elsewhere.
+    pub(crate) fn either(condition: Formula, [yes, no]: [T; 2]) -> [Self; 2] {
+        [Self::when(condition.clone(), yes), Self::when(!condition, no)]
+    }
+
     pub(crate) fn is_certain(&self) -> bool {
         self.bound.is_empty() && self.guard == Formula::TRUE
     }

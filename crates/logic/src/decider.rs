@@ -111,7 +111,7 @@ impl Decider {
     }
 
     /// The compiler that suits a formula. Plain arithmetic is cheapest in binary.
-    pub fn compiler_for(&mut self, formula: &Formula, budget: &Budget) -> &mut Compiler {
+    fn compiler_for(&mut self, formula: &Formula, budget: &Budget) -> &mut Compiler {
         self.compiler(&needed_numeration(formula).unwrap_or_else(Numeration::binary), budget)
     }
 

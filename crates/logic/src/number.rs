@@ -259,6 +259,10 @@ impl Number {
         })
     }
 
+    pub fn nim_sum(values: &[Self], fresh: &mut Fresh) -> Self {
+        values.iter().fold(0.into(), |all, value| all.xor(value, fresh))
+    }
+
     pub fn bit_and(&self, other: &Self, fresh: &mut Fresh) -> Self {
         self.bitwise(other, |operands, flipped| match flipped {
             [false, false] => Self::of_bits(Predicate::BitAnd, operands, fresh),

@@ -186,7 +186,7 @@ impl Model {
         let mut fresh = Fresh::after(self.unused_var().max(value).0 as usize + 1);
         let values =
             place.parts.iter().map(|part| Number::image(graph, &part.tracks, &mut fresh)).collect_vec();
-        values.iter().fold(Number::from(0), |all, next| all.xor(next, &mut fresh)).equals(&value.into())
+        Number::nim_sum(&values, &mut fresh).equals(&value.into())
     }
 
     /// Any value that meets these is the least that no option has, so a graph that has one has just that.

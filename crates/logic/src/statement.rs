@@ -63,13 +63,9 @@ pub struct Statement {
 }
 
 impl Statement {
-    pub fn new(rules: &Rules, claim: &Claim, known: Known, budget: &Budget) -> Result<Translation<Self>> {
-        Self::with_products(rules, claim, known, false, budget)
-    }
-
     /// With `products`, those of unknowns are not put in doubt, nor are divisors and primes. Automata can then only
     /// bound the formulas.
-    pub fn with_products(
+    pub fn new(
         rules: &Rules,
         claim: &Claim,
         known: Known,

@@ -196,13 +196,8 @@ impl<'a> Symbol<'a> {
             yes.into_iter().zip(no).map(|(yes, no)| Self::choose(condition, yes, no)).collect()
         };
         match (yes, no) {
-            (yes, no) if matches!(condition, Formula::Constant(_)) => {
-                if *condition == Formula::TRUE {
-                    yes
-                } else {
-                    no
-                }
-            }
+            (yes, _) if *condition == Formula::TRUE => yes,
+            (_, no) if *condition == Formula::FALSE => no,
             (Self::Number(yes), Self::Number(no)) => Number::choose(condition, &yes, &no).into(),
             (Self::Truth(yes), Self::Truth(no)) => Self::Truth(condition.clone().choose(yes, no)),
             (Self::Tuple(yes), Self::Tuple(no)) if yes.len() == no.len() => Self::Tuple(each(yes, no)),

@@ -143,13 +143,9 @@ impl Prover {
     /// Each choice with its item.
     fn rows(&mut self, cell: &Branch<Term>, budget: &Budget) -> Result<Vec<(Vec<UBig>, Value)>> {
         let choices = self.theory.decider().compile(&cell.guard, &cell.bound, budget)?;
-        if choices
-            .tally(&0.into(), None, budget)
-            .map_err(undecided)?
-            .is_none_or(|tally| tally.count > MOST_ITEMS.into())
-        {
+        let Some(choices) = choices.all_members(MOST_ITEMS, budget).map_err(undecided)? else {
             return Err(Error::unknown("the items are too many to list"));
-        }
+        };
         let row = |choice: Vec<UBig>| {
             let value_of = |var| {
                 cell.bound
@@ -160,6 +156,6 @@ impl Prover {
             let item = cell.item.value(&value_of);
             (choice, item)
         };
-        Ok(choices.members(MOST_ITEMS, budget).map_err(undecided)?.into_iter().map(row).collect())
+        Ok(choices.into_iter().map(row).collect())
     }
 }

@@ -26,6 +26,12 @@ impl Automaton {
         self.image(&[], limit, budget)
     }
 
+    /// All the members in that order, unless there are more than `most`. Counting them only saves listing too many.
+    pub fn all_members(&self, most: usize, budget: &Budget) -> Result<Option<Vec<Vec<UBig>>>> {
+        let members = self.has_at_most(most, budget)?.then(|| self.members(most + 1, budget)).transpose()?;
+        Ok(members.filter(|members| members.len() <= most))
+    }
+
     /// The first values that the remaining tracks can have when the leading ones have the `given` values.
     pub fn image(&self, given: &[UBig], limit: usize, budget: &Budget) -> Result<Vec<Vec<UBig>>> {
         if given.len() > self.arity() {

@@ -9,15 +9,14 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use bouton_budget::Budget;
 use dashu_int::UBig;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 pub use self::layout::Layout;
 pub use self::tally::Tally;
-use crate::diagram::{DEAD, Diagram, Node};
-use crate::{Formula, Linear, Numeration, Predicate, Result};
+use crate::diagram::{DEAD, Diagram};
+use crate::{Formula, Linear, Numeration, Predicate};
 
 /// The minimal automaton of a set of tuples. It reads their digits side by side, most significant first,
 /// accepts only canonical strings, and ignores leading zeros. Equal sets give equal automata. Clones are cheap.
@@ -30,14 +29,6 @@ pub struct Automaton {
     hash: u64,
     /// The same set as a factor of products, which stops reading once it is sure to accept. Found when first needed.
     factor: Arc<OnceLock<Arc<Diagram>>>,
-}
-
-/// A state, with its transitions spelt out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct State {
-    pub accepting: bool,
-    /// Each letter that can still lead to acceptance, in lexicographic order, with the state that it enters.
-    pub transitions: Vec<(Vec<u8>, usize)>,
 }
 
 impl Automaton {
@@ -65,11 +56,7 @@ impl Automaton {
 
     /// The count of states, without the one that rejects everything.
     pub fn states(&self) -> usize {
-        self.state_nodes().count()
-    }
-
-    fn state_nodes(&self) -> impl Iterator<Item = Node> {
-        self.diagram.nodes().filter(|&node| self.diagram.level(node) == 0)
+        self.diagram.nodes().filter(|&node| self.diagram.level(node) == 0).count()
     }
 
     /// The formula that says that the terms are natural numbers and are accepted.
@@ -88,33 +75,6 @@ impl Automaton {
             && self
                 .diagram
                 .accepts_at(self.numeration.word(point).into_iter().fold(self.diagram.root, follow))
-    }
-
-    /// The states, of which the first is the start; none for the empty set. There may be as many
-    /// transitions from each as there are letters.
-    pub fn transitions(&self, budget: &Budget) -> Result<Vec<State>> {
-        let mut meter = budget.meter();
-        let nodes: Vec<Node> = self.state_nodes().collect();
-        let mut states = Vec::new();
-        for &state in &nodes {
-            let mut paths = vec![(Vec::new(), state)];
-            for _ in 0..self.arity() {
-                for (letter, node) in std::mem::take(&mut paths) {
-                    meter.spend(self.diagram.radix)?;
-                    let edges = self
-                        .diagram
-                        .successors(node)
-                        .iter()
-                        .zip(0..=u8::MAX)
-                        .filter(|(next, _)| **next != DEAD);
-                    paths.extend(edges.map(|(&next, digit)| ([&letter[..], &[digit]].concat(), next)));
-                }
-            }
-            let numbered = |(letter, node)| (letter, nodes.partition_point(|&other| other < node));
-            let transitions = paths.into_iter().map(numbered).collect();
-            states.push(State { accepting: self.diagram.accepts_at(state), transitions });
-        }
-        Ok(states)
     }
 }
 

@@ -1,4 +1,6 @@
 //! Counts the members in a box, and sums a linear term over them, by one walk over the digits.
+//!
+//! Answers to questions rest on this, but no certificate does.
 
 use std::collections::hash_map::Entry;
 use std::ops::RangeInclusive;
@@ -47,6 +49,10 @@ type Place = (Node, u128, u128);
 impl Automaton {
     pub fn is_finite(&self) -> bool {
         self.longest().is_some()
+    }
+
+    pub fn has_at_most(&self, members: usize, budget: &Budget) -> Result<bool> {
+        Ok(self.tally(&0.into(), None, budget)?.is_some_and(|tally| tally.count <= members.into()))
     }
 
     /// The most digits that a value of a member has, if there is a most.

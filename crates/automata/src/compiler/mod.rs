@@ -51,10 +51,6 @@ impl Compiler {
         &self.numeration
     }
 
-    pub fn budget(&self) -> &Budget {
-        &self.budget
-    }
-
     pub fn set_budget(&mut self, budget: &Budget) {
         self.budget = budget.clone();
     }
@@ -96,11 +92,6 @@ impl Compiler {
         check_size(formula)?;
         let sentence = self.relation(&Formula::exists(formula.free_vars(), formula.clone()))?;
         Ok(sentence.as_constant().expect("a sentence has no variables"))
-    }
-
-    /// Whether all values of the free variables make it true.
-    pub fn is_valid(&mut self, formula: &Formula) -> Result<bool> {
-        Ok(!self.is_satisfiable(&!formula.clone())?)
     }
 
     /// The solution whose largest value is least. Ties go to the first in lexicographic order.

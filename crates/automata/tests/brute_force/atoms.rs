@@ -4,7 +4,7 @@ use bouton_inventions::seeded;
 use dashu_int::UBig;
 use itertools::Itertools;
 
-use crate::{big, compiler, cube, numerations, plain};
+use crate::{Validity, big, compiler, cube, numerations, pell, plain};
 
 const X: Var = Var(0);
 const Y: Var = Var(1);
@@ -45,7 +45,7 @@ fn weights_obey_the_recurrence_and_strings_count_up() {
         );
         assert_eq!(numeration.to_string().parse(), Ok(numeration));
     }
-    assert_eq!(Numeration::pell().digits(&28u8.into()), [2, 0, 2, 0]);
+    assert_eq!(pell().digits(&28u8.into()), [2, 0, 2, 0]);
 }
 
 /// By induction on `y` these make the adder right at every size, given only that strings compare as numbers do.
@@ -134,7 +134,7 @@ fn multiples_of_roots_are_rounded_exactly() {
         agrees(&numeration, &Formula::surd_non_positive(Z - 7, X - Y, radicand), &cube(3, 14));
     }
     assert_eq!(Numeration::for_sqrt(5), Some(Numeration::zeckendorf()));
-    assert_eq!(Numeration::for_sqrt(2), Some(Numeration::pell()));
+    assert_eq!(Numeration::for_sqrt(2), Some(pell()));
     assert_eq!((Numeration::for_sqrt(9), Numeration::for_sqrt(0)), (None, None));
 }
 

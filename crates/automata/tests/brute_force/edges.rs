@@ -4,7 +4,7 @@ use bouton_automata::{Automaton, Compare, Formula, Layout, Linear, Numeration, P
 use bouton_budget::Budget;
 use fastrand::Rng;
 
-use crate::{big, compiler, cube, plain};
+use crate::{Validity, big, compiler, cube, plain};
 
 #[test]
 fn a_layout_with_a_stray_entry_is_refused() {

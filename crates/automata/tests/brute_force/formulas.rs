@@ -6,7 +6,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use crate::plain::{self, QUANTIFIED_BELOW};
-use crate::{big, compiler, cube, numerations};
+use crate::{Validity, big, compiler, cube, numerations};
 
 /// Random formulas over three variables, which quantifiers bind again and again.
 pub struct Formulas {

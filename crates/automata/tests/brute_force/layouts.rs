@@ -3,7 +3,7 @@ use bouton_budget::Budget;
 use bouton_inventions::seeded;
 
 use crate::formulas::Formulas;
-use crate::{compiler, numerations};
+use crate::{compiler, numerations, pell};
 
 #[test]
 fn a_changed_layout_is_refused_or_is_a_proper_set() {
@@ -45,7 +45,7 @@ fn each_fault_is_named() {
     };
     assert!(fault(Numeration::binary(), 1, &[1], &[2, 2, 1, 1]).contains("leading zeros"));
     assert!(fault(Numeration::zeckendorf(), 1, &[1], &[1, 1]).contains("not canonical"));
-    assert!(fault(Numeration::pell(), 1, &[1, 2], &[1, 1, 2, 1, 0, 0]).contains("not canonical"));
+    assert!(fault(pell(), 1, &[1, 2], &[1, 1, 2, 1, 0, 0]).contains("not canonical"));
     assert!(fault(Numeration::binary(), 2, &[1], &[1, 1]).contains("two tracks"));
     assert!(fault(Numeration::binary(), usize::MAX, &[], &[]).contains("tracks"));
     for name in ["base 1", "base 256", "recurrence 1,2", "recurrence 2,-1", "recurrence 1,0", "Roman"] {

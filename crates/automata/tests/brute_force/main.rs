@@ -8,7 +8,7 @@ mod layouts;
 mod plain;
 mod queries;
 
-use bouton_automata::{Compiler, Numeration};
+use bouton_automata::{Compiler, Formula, Numeration, Result};
 use bouton_budget::Budget;
 use dashu_int::UBig;
 use itertools::Itertools;
@@ -17,6 +17,21 @@ fn numerations() -> Vec<Numeration> {
     let names =
         ["base 2", "base 3", "base 4", "base 10", "Zeckendorf", "Pell", "Ostrowski 3", "recurrence 4,-1"];
     names.iter().chain(&["Tribonacci", "Narayana"]).map(|name| name.parse().unwrap()).collect()
+}
+
+fn pell() -> Numeration {
+    "Pell".parse().unwrap()
+}
+
+trait Validity {
+    /// Whether all values of the free variables make it true.
+    fn is_valid(&mut self, formula: &Formula) -> Result<bool>;
+}
+
+impl Validity for Compiler {
+    fn is_valid(&mut self, formula: &Formula) -> Result<bool> {
+        Ok(!self.is_satisfiable(&!formula.clone())?)
+    }
 }
 
 fn compiler(numeration: &Numeration) -> Compiler {

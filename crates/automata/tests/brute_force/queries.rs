@@ -5,7 +5,7 @@ use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use crate::formulas::Formulas;
-use crate::{big, compiler, cube, numerations, plain};
+use crate::{Validity, big, compiler, cube, numerations, pell, plain};
 
 fn tally<'a>(term: &Linear, points: impl Iterator<Item = &'a Vec<i128>>) -> Option<Tally> {
     let values = points.map(|point| IBig::from(plain::value(term, point))).collect_vec();
@@ -87,18 +87,10 @@ fn a_sentence_is_an_automaton_without_tracks() {
     let budget = Budget::new();
     for truth in [false, true] {
         let sentence = Formula::exists([Var(0)], Var(0).above(4)).negated_if(!truth);
-        let set = compiler(&Numeration::pell()).compile(&sentence, &[]).unwrap();
+        let set = compiler(&pell()).compile(&sentence, &[]).unwrap();
         assert_eq!(set.least(&budget).unwrap().is_some(), truth);
         assert_eq!(set.tally(&Linear::default(), None, &budget).unwrap().unwrap().count, truth.into());
-        assert_eq!(compiler(&Numeration::pell()).is_valid(&set.of([0; 0])).unwrap(), truth);
+        assert_eq!(compiler(&pell()).is_valid(&set.of([0; 0])).unwrap(), truth);
         assert_eq!(Automaton::from_layout(&set.layout(), &budget).unwrap(), set);
     }
-}
-
-#[test]
-fn transitions_spell_out_the_automaton() {
-    let odd = compiler(&Numeration::binary()).compile(&!Formula::multiple(Var(0), 2u8), &[Var(0)]).unwrap();
-    let states = odd.transitions(&Budget::new()).unwrap();
-    assert_eq!(states.iter().map(|state| state.accepting).collect_vec(), [false, true]);
-    assert!(states.iter().all(|state| state.transitions == [(vec![0], 0), (vec![1], 1)]));
 }

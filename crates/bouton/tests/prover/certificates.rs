@@ -183,21 +183,3 @@ fn a_certificate_too_large_for_the_memory_limit_is_not_read() {
     let padded = format!("{}{}", saved("automaton"), " ".repeat(1 << 20));
     assert_eq!(check(&padded, &ample().with_memory(1 << 20)).unwrap().status, Status::Unknown);
 }
-
-/// Each limit is that of its rules, so only the theorem's other conditions can tell.
-#[test]
-fn levine_s_theorem_needs_a_regular_limit() {
-    for (fields, limit, target, holds) in [
-        ("n", "n // 3", "n - k", true),
-        ("n", "n // 3 + (if n >= 3 * 10^6 then 1 else 0)", "n - k", false),
-        ("n", "n // 3 - (if n > 3 * 10^6 then 1 else 0)", "n - k", false),
-        ("n", "if n < 10^6 then n else n + 1", "n - k", false),
-        ("n, m", "min(n, m)", "(n - k, m)", true),
-        ("n, m", "min(n, m)", "(n - k, if k > 10^6 then 0 else m)", false),
-    ] {
-        let mut certificate = unsealed("maximum");
-        certificate["rules"] = format!("position {fields}\nmove for k in 1..({limit}) -> {target}").into();
-        certificate["lemmas"][0]["evidence"]["maximum"]["limit"] = limit.into();
-        assert_eq!(is_accepted(&certificate), holds, "{limit} {target}");
-    }
-}

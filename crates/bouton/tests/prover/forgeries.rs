@@ -312,6 +312,17 @@ fn a_running_total_must_start_at_nothing_and_add_each_term() {
     }
 }
 
+/// The term is unknown only below the range, so nothing is in doubt.
+#[test]
+fn an_unknown_term_outside_its_range_leaves_a_total_one_value() {
+    let proves = |value: u8, total: &str| {
+        let claim = format!("n < 1000 or sum(if i < 5 then grundy(i) else 0 for i in 5..n) == {value}");
+        matches!(theory(TAKE_ONE).judge(&claim, &[set(total)], &ample()), Ok(Verdict::Proved(_)))
+    };
+    assert!(proves(0, "v == 0 * n"));
+    assert!(!proves(7, "n > 0 or v == 0"));
+}
+
 #[test]
 fn values_in_doubt_are_all_tried_and_in_order() {
     let least = |claim: &str| match theory("").judge(claim, &[], &ample()) {

@@ -14,6 +14,13 @@ use crate::{ample, game};
 /// The least position. It lies beyond the values at which the checker also asks the plain evaluator.
 const FIRST: u64 = 1000;
 
+const MEASURES: [(Measure, Searched); 4] = [
+    (Measure::Outcome, Searched::Outcome),
+    (Measure::Grundy, Searched::Grundy),
+    (Measure::Score, Searched::Score),
+    (Measure::Depth, Searched::Depth),
+];
+
 /// With `loops` a move may lead anywhere, and otherwise only down. `extras` are what may follow its target.
 fn graph(rng: &mut Rng, size: u64, loops: bool, extras: &[&str]) -> String {
     let mut lines =
@@ -122,9 +129,14 @@ fn admits_only(text: &str, measure: Measure, base: Option<u32>, truth: &[u64]) {
             );
         }
     }
-    for (n, &own) in (FIRST..).zip(truth).filter(|_| measure == Measure::Grundy) {
-        let value = theory.value(measure, &State::new(n.into()), &ample()).unwrap();
-        assert_eq!(value, Some(base.map_or(own, |base| own.ilog(base.into()).into()).into()));
+    let (rules, mut search) = (theory.rules().clone(), Search::new(theory.rules()));
+    let own = MEASURES.into_iter().filter(|(asked, _)| [measure, Measure::Outcome].contains(asked));
+    for ((asked, same), n) in own.cartesian_product(FIRST..FIRST + truth.len() as u64) {
+        let state = State::new(n.into());
+        assert_eq!(
+            theory.value(asked, &state, &ample()).unwrap(),
+            self::truth(&mut search, &rules, same, &state)
+        );
     }
 }
 
@@ -152,6 +164,25 @@ fn only_the_true_scores_are_admitted() {
         let scores = searched(game(&text).rules(), Searched::Score, 3);
         let tracks = scores.iter().map(|score| folded(score).try_into().unwrap()).collect_vec();
         admits_only(&text, Measure::Score, None, &tracks);
+    }
+}
+
+#[test]
+fn only_the_true_depths_are_admitted() {
+    for mut rng in (0..6).map(Rng::with_seed) {
+        let text = graph(&mut rng, 4, false, &[]) + &ending(&mut rng, 4).replace("draw", "lose");
+        let rules = game(&text).rules().clone();
+        let [depths, leads] =
+            [Searched::Depth, Searched::Outcome].map(|measure| searched(&rules, measure, 4));
+        let code = |(depth, lead): (&Int, Int)| 2 * depth.to_u64().unwrap() + u64::from(!lead.is_negative());
+        admits_only(&text, Measure::Depth, None, &depths.iter().zip(leads).map(code).collect_vec());
+    }
+    // These are the depths if a draw counts as a loss, points as nothing, or a move with `again` as any other.
+    for rest in ["; reach n == 1000 to draw", " scoring 1", " again"] {
+        let rules = game(&format!("position n where 1000 <= n < 1003; move -> n - 1{rest}")).rules().clone();
+        let values = automaton([[1000, 0], [1001, 3], [1002, 4]].into_iter());
+        let evidence = Evidence::Automaton { values, draws: None, base: None, termination: falling() };
+        assert!(!admits(&mut Theory::new(rules), Measure::Depth, evidence), "{rest}");
     }
 }
 
@@ -192,13 +223,8 @@ fn trying_every_move_answers_as_the_search_does() {
 fn a_lemma_by_exhaustion_has_the_true_values() {
     let ends = game("position n; reach n > 4 to win; move for k in 1..2 -> n + k");
     assert!(admits(&mut Theory::new(ends.rules().clone()), Measure::Outcome, Evidence::Exhaustion));
-    let measures = [
-        (Measure::Outcome, Searched::Outcome),
-        (Measure::Grundy, Searched::Grundy),
-        (Measure::Score, Searched::Score),
-    ];
     let mut admitted = 0;
-    for (seed, (measure, _)) in (0..40).cartesian_product(measures) {
+    for (seed, (measure, _)) in (0..40).cartesian_product(MEASURES) {
         let (text, budget) = (any_graph(&mut Rng::with_seed(seed)), ample());
         let rules = game(&text).rules().clone();
         let (mut theory, mut search) = (Theory::new(rules.clone()), Search::new(&rules));
@@ -209,7 +235,7 @@ fn a_lemma_by_exhaustion_has_the_true_values() {
         let singles = (FIRST..FIRST + 6).map(bouton::Value::from);
         let sums = singles.clone().map(|part| bouton::Value::sum([part, (FIRST + 3).into()]));
         for state in singles.chain(sums.filter(|_| rules.allow_sums().is_ok())).map(State::new) {
-            for (asked, same) in measures {
+            for (asked, same) in MEASURES {
                 let value = theory.value(asked, &state, &budget).unwrap();
                 let is_settled = match state.position.parts() {
                     [_] => true,

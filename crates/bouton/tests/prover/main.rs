@@ -9,6 +9,7 @@ mod random;
 mod reach;
 mod sameness;
 mod soundness;
+mod takes;
 mod translation;
 mod worksheets;
 

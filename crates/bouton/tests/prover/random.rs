@@ -89,7 +89,7 @@ fn formulas_agree_with_the_evaluator() {
     for _ in 0..300 {
         let text = format!("a + b >= 0 and {}", expanded(&mut rng, "C", 2));
         let (claim, budget) = (rules.claim(&text).unwrap(), ample());
-        let translation = Statement::new(&rules, &claim, Known::default(), &budget).unwrap();
+        let translation = Statement::new(&rules, &claim, Known::default(), false, &budget).unwrap();
         let mut decider = Decider::default();
         decider.most_nodes = Some(20_000);
         let mut compile = |formula| decider.compile(formula, &translation.result.vars(), &budget);
@@ -132,7 +132,7 @@ fn bounds_hold_what_the_evaluator_says() {
     for form in forms.iter().cycle().take(4 * forms.len()) {
         let text = format!("a + b >= 0 and {}", expanded(&mut rng, form, 0));
         let claim = rules.claim(&text).unwrap();
-        let translation = Statement::with_products(&rules, &claim, Known::default(), true, &budget).unwrap();
+        let translation = Statement::new(&rules, &claim, Known::default(), true, &budget).unwrap();
         let (fails, doubt) = (translation.result.fails, translation.doubt);
         let mut decider = Decider::default();
         decider.most_nodes = Some(20_000);

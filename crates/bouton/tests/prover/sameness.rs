@@ -1,6 +1,7 @@
 //! Maps between games that almost match, and strategies that almost never lose.
 
-use bouton_check::{Correspondence, never_loses};
+use bouton_check::Correspondence;
+use bouton_explain::never_loses;
 use fastrand::Rng;
 use itertools::Itertools;
 

@@ -4,10 +4,10 @@
 
 use bouton::rules::{Builtin, Claim, Evaluator, Fold, Rules};
 use bouton::{Budget, Game, Value};
-use bouton_automata::Automaton;
+use bouton_automata::{Automaton, Formula, Numeration, Operation, Predicate};
 use bouton_check::{Theory, Trial, trial};
-use bouton_logic::{Decider, Known, fold_items};
-use itertools::Itertools;
+use bouton_logic::{Decider, Known, Statement, fold_items};
+use itertools::{Itertools, iproduct};
 
 use crate::{ample, game};
 
@@ -25,6 +25,7 @@ enum Reach {
 struct Comparison {
     proved: Theory,
     totals: Vec<Automaton>,
+    products: bool,
     /// It has no lemmas, so it answers by trying every move.
     plain: Theory,
     decider: Decider,
@@ -41,7 +42,14 @@ impl Comparison {
         for lemma in certificate.lemmas {
             proved.admit(lemma, &budget).unwrap().unwrap();
         }
-        Self { proved, totals: certificate.totals, plain, decider: Decider::default(), budget }
+        Self {
+            proved,
+            totals: certificate.totals,
+            products: false,
+            plain,
+            decider: Decider::default(),
+            budget,
+        }
     }
 
     fn of_numbers() -> Self {
@@ -55,10 +63,11 @@ impl Comparison {
     fn at(&mut self, text: &str, reach: Reach, points: impl FnOnce(&mut Self, &Claim) -> Vec<Vec<u64>>) {
         let (rules, budget) = (self.plain.rules().clone(), self.budget.clone());
         let claim = rules.claim(text).unwrap_or_else(|error| panic!("{text}: {error}"));
-        let translation = self.proved.translate(&claim, &self.totals, &budget).unwrap();
+        let known = Known { valuations: &self.proved.valuations(&budget).unwrap(), totals: &self.totals };
+        let translation = Statement::new(&rules, &claim, known, self.products, &budget).unwrap();
         let statement = &translation.result;
         let automata = [&statement.fails, &statement.applies, &translation.doubt]
-            .map(|formula| self.decider.compile(formula, &statement.vars(), &budget));
+            .map(|formula| self.decider.compile(&with_tables(formula), &statement.vars(), &budget));
         let [Ok(fails), Ok(applies), Ok(doubt)] = automata else {
             return assert!(reach == Reach::Optional, "{text}: {automata:?}");
         };
@@ -117,6 +126,30 @@ impl Comparison {
     }
 }
 
+/// The same for operands below 40, with a table in place of each operation that no automaton reads.
+fn with_tables(formula: &Formula) -> Formula {
+    let parts = formula.parts().iter().map(with_tables);
+    match formula {
+        Formula::Holds(Predicate::Result(operation), terms) => {
+            let result = |x: u64, y: u64| match operation {
+                Operation::Product => x * y,
+                Operation::Quotient => x.checked_div(y).unwrap_or(0),
+                Operation::Remainder => x.checked_rem(y).unwrap_or(x),
+                Operation::Gcd => (1..=x.max(y)).rfind(|common| x % common + y % common == 0).unwrap_or(0),
+                Operation::Power => x.saturating_pow(y as u32).min(1 << 30),
+                Operation::Root => x.isqrt(),
+            };
+            let table = iproduct!(0..40, 0..40).map(|(x, y)| [x, y, result(x, y)].map(Into::into));
+            Automaton::from_points(&Numeration::binary(), 3, table, &ample()).unwrap().of(&terms[..])
+        }
+        Formula::Not(_) => !Formula::all(parts),
+        Formula::All(_) => Formula::all(parts),
+        Formula::Iff(_) => parts.reduce(Formula::iff).unwrap(),
+        Formula::Exists(vars, _) => Formula::exists(vars.iter().copied(), Formula::all(parts)),
+        _ => formula.clone(),
+    }
+}
+
 fn cube(claim: &Claim) -> Vec<Vec<u64>> {
     let side = [1, 36, 9, 5, 4][claim.free.len()];
     std::iter::repeat_n(0..side, claim.free.len()).multi_cartesian_product().collect()
@@ -159,6 +192,39 @@ fn arithmetic() {
         bit_or(a - 4, b - 4, 2)
         2^(a % 3)",
     );
+}
+
+#[test]
+fn products_divisors_and_primes() {
+    let mut comparison = Comparison { products: true, ..Comparison::of_numbers() };
+    comparison.numbers(
+        Reach::Exact,
+        "a * b
+        a // b
+        a % b
+        gcd(a, b)
+        a ** b
+        isqrt(a - 3)
+        3 * (a - 4)^2
+        a * (2 * a)
+        max(d for d in divisors(a - 2) if d < 7)
+        first(d for d in divisors(a) if d > 1)
+        max(prime_factors(a - 2))
+        min(i * a for i in 2..5)",
+    );
+    comparison.conditions(
+        Reach::Exact,
+        "is_prime(a - 2)
+        is_square(a - 2)
+        is_power(a - 2, b)
+        is_power(a, 2)
+        b in divisors(a - 2)
+        b in prime_factors(a)
+        len(divisors(a)) == 3",
+    );
+    comparison.numbers(Reach::Partial, "(a - 3) * b\na // (b - 3)\n(a - 4) % b\ngcd(a - 4, b)\na ** (b - 2)");
+    comparison.conditions(Reach::Partial, "b in prime_factors(a - 4)");
+    comparison.conditions(Reach::Optional, "len(prime_factors(a)) == 2\nlen(prime_factors(a)) == 1");
 }
 
 #[test]
@@ -533,6 +599,10 @@ fn questions_about_values() {
         Reach::Optional,
         "score(a) == 0\ndepth(a) == 1\nloses([a])\nloses(a, [b])\nloses({a})\nloses(a > 1)\na > 2 or loses()",
     );
+
+    let mut depths = Comparison::new(game("position n; move for k in 1..3 -> n - k"), "depth(a) >= 0");
+    depths.numbers(Reach::Exact, "depth(a - 2)");
+    depths.conditions(Reach::Exact, "loses(a)\nwins(a + b)\ndraws(a)");
 
     let laskers = "position n; move for k in 1..n -> n - k; move for k in 1..n - 1 -> k & n - k";
     Comparison::new(game(laskers), "grundy(a) >= 0").numbers(Reach::Exact, "grundy(a)");

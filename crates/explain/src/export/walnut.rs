@@ -49,7 +49,7 @@ pub fn write(problem: &Problem, budget: &Budget) -> Result<Vec<File>> {
     let mut files = vec![File { path: "Command Files/bouton.txt".into(), text: commands }];
     for (name, automaton) in &writer.library {
         let mut text = format!("{}\n", vec![&system[..]; automaton.arity()].join(" "));
-        for (index, state) in automaton.transitions(budget).map_err(undecided)?.iter().enumerate() {
+        for (index, state) in crate::states::states(automaton, budget)?.iter().enumerate() {
             text += &format!("\n{index} {}\n", u8::from(state.accepting));
             state
                 .transitions

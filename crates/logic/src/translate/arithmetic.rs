@@ -157,12 +157,9 @@ impl<'a> Translator<'a> {
             }
             Operator::Quotient | Operator::Remainder => {
                 self.doubt(right.equals(&0.into()));
-                let is_quotient = operator == Operator::Quotient;
-                self.operation(
-                    if is_quotient { Operation::Quotient } else { Operation::Remainder },
-                    left,
-                    right,
-                )?
+                let operation =
+                    if operator == Operator::Quotient { Operation::Quotient } else { Operation::Remainder };
+                self.operation(operation, left, right)?
             }
             Operator::Power => self.operation(Operation::Power, left, right)?,
             Operator::Divide => return beyond("a fraction"),

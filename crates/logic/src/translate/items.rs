@@ -91,8 +91,7 @@ impl<'a> Translator<'a> {
                 self.range(&low, high.as_ref(), visit, then)
             }
             Node::If(condition, yes, no) => {
-                let condition = self.truth(condition, frame)?;
-                let sides = [Branch::when(condition.clone(), yes), Branch::when(!condition, no)];
+                let sides = Branch::either(self.truth(condition, frame)?, [yes, no]);
                 self.through(sides, |this, side| this.each(side, frame, visit, then))
             }
             Node::Comprehension(item, clauses) => self.strictly(|this| {
@@ -191,9 +190,7 @@ impl<'a> Translator<'a> {
                 Ok(items.into_iter().map(|(guard, item)| Branch::when(guard, item)).collect())
             }),
             Symbol::Either(condition, sides) => {
-                let [yes, no] = *sides;
-                let sides = [Branch::when(condition.clone(), yes), Branch::when(!condition, no)];
-                self.through(sides, |this, side| this.each_of(side, visit, then))
+                self.through(Branch::either(condition, *sides), |this, side| this.each_of(side, visit, then))
             }
             Symbol::Fixed(Value::List(items) | Value::Set(items)) => {
                 let runs =

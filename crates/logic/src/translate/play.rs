@@ -67,9 +67,7 @@ impl<'a> Translator<'a> {
         like: Option<&Part>,
     ) -> Result<Vec<Branch<Vec<Part>>>> {
         if let Symbol::Either(condition, sides) = value {
-            let [yes, no] = *sides;
-            let sides = [Branch::when(condition.clone(), yes), Branch::when(!condition, no)];
-            return self.through(sides, |this, side| this.position(side, like));
+            return self.through(Branch::either(condition, *sides), |this, side| this.position(side, like));
         }
         if matches!(value, Symbol::Sum(_)) && self.rules.allow_sums().is_err() {
             return beyond("a sum in this game");

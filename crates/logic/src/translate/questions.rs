@@ -1,6 +1,6 @@
 //! Questions about positions, answered from the valuations that are known.
 
-use bouton_automata::Formula;
+use bouton_automata::{Compare, Formula};
 use bouton_rules::{Expr, FieldKind, Outcome, Question, Result, Value};
 use dashu_int::IBig;
 use itertools::Itertools;
@@ -125,10 +125,12 @@ impl<'a> Translator<'a> {
     }
 
     /// A stand-in for an answer that is not known, which puts all that follows in doubt.
+    ///
+    /// Like every number it has one value, since a running total reads its terms outside its range too.
     fn out_of_reach(&mut self, what: &str) -> Number {
         self.obstacle = self.obstacle.take().or(beyond::<()>(what).err());
         self.doubt(Formula::TRUE);
-        Number::the(&mut self.fresh, true, |_| unknown_truth())
+        Number::the(&mut self.fresh, true, |value| value.equals(0))
     }
 
     /// Asks for a solution of any of these topics, the first by preference.
@@ -167,10 +169,6 @@ impl<'a> Translator<'a> {
             .then(|| (values, bases.first().copied().flatten()))
     }
 
-    fn nim_sum(&mut self, values: &[Number]) -> Number {
-        values.iter().fold(0.into(), |all, value| all.xor(value, &mut self.fresh))
-    }
-
     /// The topics that would settle a measure of this state.
     fn topics(&self, measure: Measure, place: &Place) -> Vec<Topic> {
         let by_parts = place.parts.len() > 1 && self.rules.obeys_sprague_grundy() || self.rules.splits();
@@ -191,7 +189,7 @@ impl<'a> Translator<'a> {
             Some((mut values, base)) if base.is_none() || values.len() == 2 => {
                 // Comparing with the last part spares one xor, and with two parts the need for binary.
                 let last = values.pop().unwrap_or(0.into());
-                self.nim_sum(&values).equals(&last).negated_if(outcome == Outcome::Wins)
+                Number::nim_sum(&values, &mut self.fresh).equals(&last).negated_if(outcome == Outcome::Wins)
             }
             _ => {
                 let measure = if self.rules.is_scoring() { Measure::Score } else { Measure::Outcome };
@@ -212,7 +210,7 @@ impl<'a> Translator<'a> {
                 (power, Some(base)) => Symbol::Logarithm(Logarithm { base, power, offset: IBig::ZERO }),
                 (value, None) => value.into(),
             },
-            (_, Some((values, None))) => self.nim_sum(&values).into(),
+            (_, Some((values, None))) => Number::nim_sum(&values, &mut self.fresh).into(),
             _ => self.want(self.topics(Measure::Grundy, place)).into(),
         })
     }

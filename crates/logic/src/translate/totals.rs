@@ -1,7 +1,7 @@
 //! Running totals, such as `xor(1..m)`.
 //!
 //! The total of the terms below `m` is taken from an automaton that someone has guessed. It is right if it
-//! starts at 0 and each step adds the next term, which is set aside as an obligation of its own.
+//! starts at 0, each step adds the next term, and it has one value only. That is set aside as an obligation.
 
 use std::collections::BTreeMap;
 
@@ -98,7 +98,8 @@ impl<'a> Translator<'a> {
         let step = reaches(index.into(), before.into()) & graph & next.equals(&after.into());
         let starts = reaches(0.into(), after.into()).iff(after.equals(0));
         let goes_on = reaches(index + 1, after.into()).iff(Formula::exists([before, value], step));
-        self.inductions.push(!starts | !goes_on);
+        let [one, other] = [before, after].map(|total| reaches(index.into(), total.into()));
+        self.inductions.push(!starts | !goes_on | (one & other & before.below(after)));
         let [low, high] = ends.map(|end| {
             end.flat_map(|end| Number::the(&mut self.fresh, true, |total| reaches(end.clone(), total)))
         });

@@ -1,32 +1,29 @@
-//! Values by trying every move: the slow and plain way, which the checker can afford to trust.
+//! Answers a claim's questions from the solutions, or else by trying every move: the slow and plain way.
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow::{Break, Continue};
 
-use bouton_automata::{Automaton, Var};
 use bouton_budget::Budget;
-use bouton_logic::{Family, Measure, Model, Topic, folded, undecided};
+use bouton_heaps::Sequence;
+use bouton_logic::Measure;
 use bouton_rules::{
     Error, ErrorKind, Evaluator, Int, Move, Oracle, Outcome, Question, Result, Rules, State, Value,
 };
-use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::solution::Values;
 use crate::theory::as_measure;
 use crate::{Theory, heaps_measure};
 
-/// The most positions in a lemma by exhaustion.
-const MOST_EXHAUSTED: usize = 1 << 20;
 /// The largest heap whose value comes from the kernels for subtraction and take-and-break games.
-const MOST_HEAPS: usize = 1 << 30;
+const MOST_HEAPS: u64 = 1 << 30;
 
+/// What trying every move has found.
 #[derive(Default)]
-pub(crate) struct Exhaustion {
+pub(crate) struct Tried {
     values: FxHashMap<Measure, FxHashMap<State, Int>>,
     /// Outcomes and depths, from working backwards. A draw has no depth.
     retrograde: FxHashMap<State, Option<(Outcome, usize)>>,
-    heaps: FxHashMap<Measure, bouton_heaps::Sequence>,
+    heaps: FxHashMap<Measure, Sequence>,
 }
 
 /// A state's value from those of its options, or else an option whose value is needed.
@@ -51,11 +48,8 @@ pub fn by_the_rules(
             };
             sum = &sum ^ &value;
         }
-        found.push(if matches!(measure, Measure::Grundy | Measure::Depth) {
-            sum
-        } else {
-            gain(&choice, &sum)
-        });
+        let is_lead = matches!(measure, Measure::Outcome | Measure::Score);
+        found.push(if is_lead { gain(&choice, &sum) } else { sum });
         if measure == Measure::Outcome && found.last() == Some(&won) {
             missing = None;
             return Ok(Break(()));
@@ -85,64 +79,8 @@ fn gain(choice: &Move, value: &Int) -> Int {
 }
 
 impl Theory {
-    /// The positions that are not endings, if they are few enough to try, and a model of the rest.
-    pub fn unfinished(&mut self, family: &Family, budget: &Budget) -> Result<(Automaton, Model)> {
-        let model = Model::without_moves(&self.rules, family, budget)?;
-        let playing = self.decider.compile(
-            &(model.position.clone() & !model.ends_with(|_| true)),
-            &model.vars(),
-            budget,
-        )?;
-        let tally = playing.tally(&0.into(), None, budget).map_err(undecided)?;
-        if tally.is_none_or(|tally| tally.count > MOST_EXHAUSTED.into())
-            || self.decider.is_satisfiable(&model.doubt, budget)?
-        {
-            return Err(Error::unknown("the positions are too many to try them all"));
-        }
-        Ok((playing, model))
-    }
-
-    /// The values of a family in which few positions have moves.
-    pub(crate) fn exhausted(&mut self, topic: &Topic, budget: &Budget) -> Result<Values> {
-        let (playing, model) = self.unfinished(&topic.family, budget)?;
-        if topic.measure == Measure::Depth
-            || topic.measure != Measure::Outcome && !self.rules.endings.is_empty()
-        {
-            return Err(Error::unknown("this measure is not proved by trying every position"));
-        }
-        let (mut graph, mut drawn) = (Vec::new(), Vec::new());
-        for mut tracks in playing.members(MOST_EXHAUSTED, budget).map_err(undecided)? {
-            let state = topic.family.state(&self.rules, &tracks);
-            // Solving stops at a winning move, and a later one might raise an error.
-            Evaluator::new(&self.rules, budget).for_each_move(&state, false, |_| Ok(Continue(())))?;
-            let value = self.exhaust(topic.measure, &state, budget)?;
-            match (topic.measure, Outcome::of_lead(&value)) {
-                (Measure::Outcome, Outcome::Wins) => continue,
-                (Measure::Outcome, Outcome::Loses) => {}
-                (Measure::Outcome, Outcome::Draws) => {
-                    drawn.push(tracks);
-                    continue;
-                }
-                (Measure::Grundy, _) => tracks.push(folded(&value) >> 1),
-                (Measure::Score | Measure::Depth, _) => tracks.push(folded(&value)),
-            }
-            graph.push(tracks);
-        }
-        let mut with_endings = |points: Vec<Vec<UBig>>, outcome, is_graph: bool| {
-            let (numeration, vars) =
-                (playing.numeration(), Var::first(playing.arity() + usize::from(is_graph)));
-            let solved = Automaton::from_points(numeration, vars.len(), points, budget)?.of(&vars);
-            let ended = model.position.clone() & model.ends_with(|ending| ending == outcome);
-            self.decider.compiler(numeration, budget).compile(&(solved | ended), &vars)
-        };
-        let values =
-            with_endings(graph, Outcome::Loses, topic.measure != Measure::Outcome).map_err(undecided)?;
-        let draws = with_endings(drawn, Outcome::Draws, false).map_err(undecided)?;
-        Ok(Values::Automata { values, draws: (!draws.is_empty()).then_some(draws), base: None })
-    }
-
     /// A measure of a legal state, from the solutions or else by trying every move.
-    pub(crate) fn exhaust(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Int> {
+    pub(crate) fn solve(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Int> {
         let rules = self.rules.clone();
         match measure {
             Measure::Grundy => rules.allow_grundy()?,
@@ -150,29 +88,22 @@ impl Theory {
                 return Err(Error::input("only a game with `scoring` has a score"));
             }
             Measure::Outcome if rules.is_scoring() => {
-                return Ok(as_measure(self.exhaust(Measure::Score, state, budget)?, Measure::Score, measure));
+                return Ok(as_measure(self.solve(Measure::Score, state, budget)?, Measure::Score, measure));
             }
             _ => {}
         }
         if let Some(value) = self.value(measure, state, budget)? {
             return Ok(value);
         }
-        let is_sum = matches!(state.position, Value::Sum(_));
-        let found =
-            if rules.obeys_sprague_grundy() && (is_sum || measure == Measure::Outcome && rules.splits()) {
-                let mut parts = state
-                    .position
-                    .parts()
-                    .iter()
-                    .map(|part| self.exhaust(Measure::Grundy, &State::new(part.clone()), budget));
-                parts
-                    .try_fold(Int::ZERO, |sum, value| Ok(&sum ^ &value?))
-                    .map(|sum| as_measure(sum, Measure::Grundy, measure))
-            } else if let Some(value) = self.of_heap(measure, state, budget)? {
-                Ok(value)
-            } else {
-                self.descend(measure, state, budget)
-            };
+        let by_parts =
+            matches!(state.position, Value::Sum(_)) || measure == Measure::Outcome && rules.splits();
+        let found = if by_parts && rules.obeys_sprague_grundy() {
+            self.nim_sum(state, budget).map(|sum| as_measure(sum, Measure::Grundy, measure))
+        } else if let Some(value) = self.of_heap(measure, state, budget)? {
+            Ok(value)
+        } else {
+            self.descend(measure, state, budget)
+        };
         match found {
             Err(error) if error.kind() == ErrorKind::Loops && measure == Measure::Outcome => {
                 Ok(self.work_backwards(state, budget)?.map_or(Outcome::Draws, |(outcome, _)| outcome).lead())
@@ -181,25 +112,23 @@ impl Theory {
         }
     }
 
+    fn nim_sum(&mut self, state: &State, budget: &Budget) -> Result<Int> {
+        let mut parts = state.position.parts().iter().cloned().map(State::new);
+        parts.try_fold(Int::ZERO, |sum, part| Ok(&sum ^ &self.solve(Measure::Grundy, &part, budget)?))
+    }
+
     fn of_heap(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Option<Int>> {
-        let heap = state
-            .position
-            .to_u64()
-            .and_then(|heap| usize::try_from(heap).ok())
-            .filter(|heap| *heap < MOST_HEAPS);
+        let heap = state.position.to_u64().filter(|heap| *heap < MOST_HEAPS);
         let (Some(heap), Some(game)) = (heap, self.heap_game(budget)?.cloned()) else { return Ok(None) };
-        let sequence = self
-            .exhaustion
-            .heaps
-            .entry(measure)
-            .or_insert_with(|| bouton_heaps::Sequence::new(game, heaps_measure(measure)));
-        Ok(Some(as_measure(sequence.value(heap, budget)?.into(), Measure::Grundy, measure)))
+        let sequence =
+            self.tried.heaps.entry(measure).or_insert_with(|| Sequence::new(game, heaps_measure(measure)));
+        Ok(Some(as_measure(sequence.value(heap as usize, budget)?.into(), Measure::Grundy, measure)))
     }
 
     /// Depth first. A state's moves are listed again after each option that it had to wait for, which
     /// at most doubles the work and keeps only states in memory.
     fn descend(&mut self, measure: Measure, root: &State, budget: &Budget) -> Result<Int> {
-        let values = self.exhaustion.values.entry(measure).or_default();
+        let values = self.tried.values.entry(measure).or_default();
         let (mut path, mut waiting) = (vec![root.clone()], FxHashSet::from_iter([root.clone()]));
         while let Some(state) = path.last().filter(|_| !values.contains_key(root)) {
             budget.report("positions", values.len() as u64, None);
@@ -207,13 +136,8 @@ impl Theory {
             if values.len() == values.capacity() || waiting.len() == waiting.capacity() {
                 budget.claim(3 * (values.len() + waiting.len()) * size_of::<(State, Int)>())?;
             }
-            match by_the_rules(
-                &self.rules,
-                measure,
-                state,
-                &mut |option| Ok(values.get(option).cloned()),
-                budget,
-            )? {
+            let mut known = |option: &State| Ok(values.get(option).cloned());
+            match by_the_rules(&self.rules, measure, state, &mut known, budget)? {
                 Ok(value) => {
                     waiting.remove(state);
                     values.insert(state.clone(), value);
@@ -221,10 +145,8 @@ impl Theory {
                 }
                 Err(option) if waiting.insert(option.clone()) => path.push(option),
                 Err(option) => {
-                    let message = format!(
-                        "there is no such value, since play can loop through {}",
-                        option.position.brief()
-                    );
+                    let through = option.position.brief();
+                    let message = format!("there is no such value, since play can loop through {through}");
                     return Err(Error::new(ErrorKind::Loops, message));
                 }
             }
@@ -234,7 +156,7 @@ impl Theory {
 
     /// Lists all that can be reached, and settles it from the endings back, nearest first.
     fn work_backwards(&mut self, root: &State, budget: &Budget) -> Result<Option<(Outcome, usize)>> {
-        if let Some(result) = self.exhaustion.retrograde.get(root) {
+        if let Some(result) = self.tried.retrograde.get(root) {
             return Ok(*result);
         }
         // For each state: the moves into it, and how many of its own moves may yet save it.
@@ -268,8 +190,8 @@ impl Theory {
                 }
             }
         }
-        self.exhaustion.retrograde.extend(results);
-        Ok(self.exhaustion.retrograde[root])
+        self.tried.retrograde.extend(results);
+        Ok(self.tried.retrograde[root])
     }
 }
 
@@ -277,27 +199,23 @@ impl Oracle for Theory {
     fn ask(&mut self, question: Question, state: &State, budget: &Budget) -> Result<Value> {
         let rules = self.rules.clone();
         let mut is = |outcome: Outcome| {
-            Ok(Value::Bool(self.exhaust(Measure::Outcome, state, budget)? == outcome.lead()))
+            Ok(Value::Bool(self.solve(Measure::Outcome, state, budget)? == outcome.lead()))
         };
         let wanted = match question {
             Question::IsPosition => return Ok(Value::Bool(true)),
             Question::Wins => return is(Outcome::Wins),
             Question::Loses => return is(Outcome::Loses),
             Question::Draws => return is(Outcome::Draws),
-            Question::Grundy => return self.exhaust(Measure::Grundy, state, budget).map(Value::Int),
-            Question::Score => return self.exhaust(Measure::Score, state, budget).map(Value::Int),
+            Question::Grundy => return self.solve(Measure::Grundy, state, budget).map(Value::Int),
+            Question::Score => return self.solve(Measure::Score, state, budget).map(Value::Int),
             Question::Depth if let Some(depth) = self.value(Measure::Depth, state, budget)? => {
                 return Ok(depth.into());
             }
             Question::Depth => {
                 let result = if rules.is_scoring() { None } else { self.work_backwards(state, budget)? };
-                let none = || {
-                    Error::input(format!(
-                        "{} has no depth: it is a draw, or a game for points",
-                        state.position.brief()
-                    ))
-                };
-                return result.map(|(_, depth)| depth.into()).ok_or_else(none);
+                let none =
+                    format!("{} has no depth: it is a draw, or a game for points", state.position.brief());
+                return result.map(|(_, depth)| depth.into()).ok_or_else(|| Error::input(none));
             }
             Question::Moves => None,
             Question::WinningMoves | Question::WaysToWin => Some(Outcome::Wins),
@@ -306,10 +224,8 @@ impl Oracle for Theory {
         let measure = if rules.is_scoring() { Measure::Score } else { Measure::Outcome };
         let mut options = Vec::new();
         Evaluator::new(&rules, budget).for_each_move(state, false, |choice| {
-            if wanted.is_none()
-                || wanted
-                    == Some(Outcome::of_lead(&gain(&choice, &self.exhaust(measure, &choice.to, budget)?)))
-            {
+            let mut result = || self.solve(measure, &choice.to, budget).map(|value| gain(&choice, &value));
+            if wanted.is_none() || wanted == Some(Outcome::of_lead(&result()?)) {
                 options.push(choice.to.position);
             }
             bouton_rules::Items::within_limit(options.len()).map(Continue)

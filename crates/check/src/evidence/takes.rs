@@ -1,6 +1,6 @@
 //! Two theorems on one heap, from which a move takes any number from 1 up to a limit.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use bouton_automata::{Compare, Formula, Linear, Var};
 use bouton_budget::Budget;
@@ -10,8 +10,9 @@ use dashu_int::ops::UnsignedAbs;
 use dashu_int::{IBig, UBig};
 use serde::{Deserialize, Serialize};
 
-use crate::lemmas::{Admission, flawed};
-use crate::solution::{Expression, Values};
+use super::induction::Expression;
+use super::{Admission, flawed};
+use crate::solution::Values;
 use crate::{Lemma, Solution, Theory};
 
 /// Schwenk's theorem: a take of `k` allows a reply of up to `f(k) = factor · k + offset`, which is at least `k`.
@@ -43,9 +44,6 @@ pub struct Maximum {
     pub limit: String,
 }
 
-/// The terms of Schwenk's theorem so far, in ascending order.
-pub(crate) type Terms = Arc<Mutex<Vec<UBig>>>;
-
 /// One move, as terms.
 struct Take {
     heap: Linear,
@@ -56,28 +54,32 @@ struct Take {
 }
 
 impl Theory {
-    pub(crate) fn admit_dynamic(&mut self, lemma: Lemma, dynamic: Dynamic, budget: &Budget) -> Admission {
-        let Dynamic { factor, offset, .. } = dynamic;
-        if lemma.topic() != Measure::Outcome.into()
-            || factor == 0
-            || i64::from(factor) + i64::from(offset) < 1
-        {
+    pub(super) fn by_schwenk(
+        &mut self,
+        lemma: &Lemma,
+        dynamic: &Dynamic,
+        budget: &Budget,
+    ) -> Admission<Solution> {
+        let Dynamic { factor, offset, .. } = *dynamic;
+        let never_shrinks = factor > 0 && i64::from(factor) + i64::from(offset) > 0;
+        if lemma.topic() != Measure::Outcome.into() || !never_shrinks {
             return flawed("Schwenk's theorem does not apply");
         }
         let follows = |Take { heap, take, limits: [_, next], .. }| {
             let (reply, left) = (&(take * factor + offset), &(heap - take));
             next.equals(reply) | (next.at_least(left) & reply.at_least(left))
         };
-        match self.limit_of_takes(dynamic.heap, &dynamic.limit, follows, budget)? {
-            Ok(limit) => self.keep(
-                Solution::new(lemma, Values::Dynamic { dynamic, limit, terms: Arc::default() }),
-                budget,
-            ),
-            Err(flaw) => Ok(Err(flaw)),
-        }
+        let limit = self.limit_of_takes(dynamic.heap, &dynamic.limit, follows, budget)?;
+        let values = |limit| Schwenk { dynamic: dynamic.clone(), limit, terms: Mutex::default() };
+        Ok(limit.map(|limit| Solution::new(lemma, values(limit))))
     }
 
-    pub(crate) fn admit_maximum(&mut self, lemma: Lemma, maximum: Maximum, budget: &Budget) -> Admission {
+    pub(super) fn by_levine(
+        &mut self,
+        lemma: &Lemma,
+        maximum: &Maximum,
+        budget: &Budget,
+    ) -> Admission<Solution> {
         if lemma.topic() != Measure::Grundy.into() || self.rules.allow_grundy().is_err() {
             return flawed("Levine's theorem does not apply");
         }
@@ -88,10 +90,8 @@ impl Theory {
                 & next.at_most(heap - take)
                 & take.equals(1).implies(is_regular)
         };
-        match self.limit_of_takes(maximum.heap, &maximum.limit, follows, budget)? {
-            Ok(limit) => self.keep(Solution::new(lemma, Values::Maximum { maximum, limit }), budget),
-            Err(flaw) => Ok(Err(flaw)),
-        }
+        let limit = self.limit_of_takes(maximum.heap, &maximum.limit, follows, budget)?;
+        Ok(limit.map(|limit| Solution::new(lemma, Levine { heap: maximum.heap, limit })))
     }
 
     /// The limit, if the moves are just the takes up to it, each of them `follows` a rule, and who cannot take loses.
@@ -103,12 +103,11 @@ impl Theory {
         budget: &Budget,
     ) -> Admission<Expression> {
         let (model, limit) =
-            (self.model(&Default::default(), budget)?, self.formula(Measure::Grundy, limit, budget)?);
+            (self.model(&Default::default(), budget)?, self.expression(Measure::Grundy, limit, budget)?);
+        let rules = &self.rules;
         let is_plain = model.steps.iter().all(|step| step.item.to.parts.len() == 1)
-            && (self.rules.sides.is_empty()
-                && !self.rules.has_again()
-                && !self.rules.is_scoring()
-                && !self.rules.misere);
+            && rules.sides.is_empty()
+            && !(rules.has_again() || rules.is_scoring() || rules.misere);
         let (Valuation::Grundy { graph, base: None }, Some(heap), true) =
             (&limit.valuation, model.place.parts[0].tracks.get(track), is_plain)
         else {
@@ -149,17 +148,23 @@ impl Theory {
     }
 }
 
-impl Maximum {
-    pub(crate) fn grundy(&self, limit: &Expression, tracks: &[UBig], budget: &Budget) -> Result<Int> {
+#[derive(Debug)]
+struct Levine {
+    heap: usize,
+    limit: Expression,
+}
+
+impl Values for Levine {
+    fn value(&self, _: Measure, tracks: &[UBig], budget: &Budget) -> Result<Int> {
         let mut tracks = tracks.to_vec();
         loop {
             budget.check()?;
-            let most = limit.value(&tracks, budget)?;
+            let most = self.limit.at(&tracks, budget)?;
             if most.is_zero() || tracks[self.heap].is_zero() {
                 return Ok(Int::ZERO);
             }
             tracks[self.heap] -= 1u8;
-            if limit.value(&tracks, budget)? < most {
+            if self.limit.at(&tracks, budget)? < most {
                 return Ok(most);
             }
             tracks[self.heap] -= most.to_big().unsigned_abs();
@@ -167,16 +172,24 @@ impl Maximum {
     }
 }
 
-impl Dynamic {
-    /// The terms that add up to a heap, in descending order.
-    pub(crate) fn written(&self, heap: &UBig, terms: &Terms, budget: &Budget) -> Result<Vec<UBig>> {
-        let (mut terms, mut meter) = (terms.lock().unwrap_or_else(PoisonError::into_inner), budget.meter());
+#[derive(Debug)]
+struct Schwenk {
+    dynamic: Dynamic,
+    limit: Expression,
+    /// The terms so far, in ascending order.
+    terms: Mutex<Vec<UBig>>,
+}
+
+impl Schwenk {
+    fn written(&self, heap: &UBig, budget: &Budget) -> Result<Vec<UBig>> {
+        let (mut terms, mut meter) =
+            (self.terms.lock().unwrap_or_else(PoisonError::into_inner), budget.meter());
+        let reply = |take: &UBig| IBig::from(take * self.dynamic.factor) + self.dynamic.offset;
         while terms.last().is_none_or(|last| last < heap) {
             meter.spend(64)?;
-            let next = terms.last().map_or(UBig::ONE, |last| {
-                last + &terms[terms
-                    .partition_point(|term| IBig::from(term * self.factor) + self.offset < *last.as_ibig())]
-            });
+            let next =
+                |last: &UBig| last + &terms[terms.partition_point(|term| reply(term) < *last.as_ibig())];
+            let next = terms.last().map_or(UBig::ONE, next);
             terms.push(next);
         }
         let (mut rest, mut sum) = (heap.clone(), Vec::new());
@@ -185,5 +198,21 @@ impl Dynamic {
             sum.push(term.clone());
         }
         Ok(sum)
+    }
+}
+
+impl Values for Schwenk {
+    fn value(&self, _: Measure, tracks: &[UBig], budget: &Budget) -> Result<Int> {
+        let (terms, limit) =
+            (self.written(&tracks[self.dynamic.heap], budget)?, self.limit.at(tracks, budget)?);
+        let wins = terms.last().is_some_and(|least| *least.as_ibig() <= limit.to_big());
+        Ok(Outcome::Loses.opposite_if(wins).lead())
+    }
+}
+
+impl Solution {
+    /// Under Schwenk's theorem: the terms that add up to a heap, in descending order.
+    pub fn terms(&self, heap: &UBig, budget: &Budget) -> Result<Vec<UBig>> {
+        self.values::<Schwenk>().map_or(Ok(Vec::new()), |schwenk| schwenk.written(heap, budget))
     }
 }
