@@ -19,7 +19,7 @@ use bouton_solve::{Basis, Census, Effort, Engine, Folder, Measure, Region, Reply
 
 pub use options::{Goal, Listing, Search};
 
-/// The longest that a question waits for a proof.
+/// The longest that a question waits for a proof, while it might still be computed.
 const PROOF_TIME: Duration = Duration::from_secs(10);
 
 pub struct Planner {
@@ -130,9 +130,12 @@ impl Planner {
         worth: Option<Duration>,
         budget: &Budget,
     ) -> Result<Option<T>> {
-        let Some(prover) = &mut self.prover else { return Ok(None) };
         let shares = [Some(PROOF_TIME), worth, budget.time_left().map(|time| time.mul_f32(0.8))];
-        let time = shares.into_iter().flatten().min().unwrap_or_default();
+        self.prove_for(shares.into_iter().flatten().min().unwrap_or_default(), request, budget)
+    }
+
+    fn prove_for<T>(&mut self, time: Duration, request: Request<T>, budget: &Budget) -> Result<Option<T>> {
+        let Some(prover) = &mut self.prover else { return Ok(None) };
         let reply =
             within(time, budget, |budget| prover.run(|prover| request(prover, Effort::Full, budget)))?;
         Ok(reply.and_then(Reply::answer))
@@ -170,6 +173,7 @@ impl Planner {
         compute: Computation<T>,
         budget: &Budget,
     ) -> Result<Option<(T, Basis)>> {
+        let mut was_hurried = false;
         if self.prover.is_some() {
             if let Some(answer) = self.by_theorem(request, budget)? {
                 return Ok(Some((answer, Basis::Proved)));
@@ -184,11 +188,22 @@ impl Planner {
                 Err(error) if error.is_input() => return Err(error),
                 Ok(Reply::Declined) | Err(_) => budget.check().map(|()| None)?,
             };
+            let began = Instant::now();
             if let Some(answer) = self.by_new_theorem(request, worth, budget)? {
                 return Ok(Some((answer, Basis::Proved)));
             }
+            was_hurried = began.elapsed() > PROOF_TIME / 2;
         }
-        let reply = compute(self, Effort::Full, budget).map_err(|error| match error.kind() {
+        let reply = compute(self, Effort::Full, budget);
+        // What cannot be computed at all leaves the rest of a time limit to the prover.
+        if was_hurried
+            && reply.as_ref().is_err_and(|error| !error.is_input())
+            && let Some(time) = budget.time_left().filter(|&time| time > PROOF_TIME)
+            && let Ok(Some(answer)) = self.prove_for(time, request, budget)
+        {
+            return Ok(Some((answer, Basis::Proved)));
+        }
+        let reply = reply.map_err(|error| match error.kind() {
             ErrorKind::Stopped(stop)
                 if self.prover.is_some() && stop.reason != Reason::Cancelled && error.notes().is_empty() =>
             {
