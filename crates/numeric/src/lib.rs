@@ -20,7 +20,7 @@
 //! # Ok::<(), bouton_rules::Error>(())
 //! ```
 
-mod editing;
+pub mod editing;
 mod engine;
 mod folder;
 mod grid;

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use bouton_rules::Rules;
 use bouton_solve::{Engine, Folder, MisereSums, PartisanSums, Search};
 
+use super::impartial::Impartial;
+use super::pet::PetSums;
 use super::sums::Sums;
 
 /// The last one never declines. A shape may show in either wording of the rules.
 pub fn engines(rules: &Arc<Rules>, reworded: Option<&Arc<Rules>>) -> Vec<Box<dyn Engine>> {
     let engines = [
         bouton_pick::engine(rules),
+        Impartial::engine(rules),
+        PetSums::engine(rules),
         bouton_kernels::engine(rules),
         reworded.and_then(bouton_kernels::engine),
         MisereSums::engine(reworded.unwrap_or(rules)),

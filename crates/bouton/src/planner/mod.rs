@@ -5,10 +5,13 @@
 //! be done; where that cannot be told, the two take turns. Last, the first engine that applies works for as long as
 //! the budget allows. At a position with a vast number the prover also gets a brief turn before all that.
 
+mod impartial;
 mod methods;
 mod options;
+mod pet;
 mod questions;
 mod sums;
+mod variant;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -38,6 +38,15 @@ pub struct Listing {
     pub unsettled: bool,
 }
 
+/// The Grundy value of the options that are asked for, if they have just one.
+pub fn sought_nimber(request: &MovesTo) -> Option<Int> {
+    match request.measure {
+        Measure::Grundy => Some(request.value.clone()),
+        Measure::Outcome => request.value.is_negative().then_some(Int::ZERO),
+        Measure::Depth | Measure::Score => None,
+    }
+}
+
 impl Planner {
     /// The moves that reach `goal`, counting each choice of each line.
     pub fn moves(&mut self, state: &State, goal: &Goal, search: &Search, budget: &Budget) -> Result<Listing> {
@@ -50,33 +59,34 @@ impl Planner {
             _ => None,
         };
         let Some((measure, value)) = target else { return self.judge_each(state, goal, search, budget) };
-        let moves_to =
+        let request =
             MovesTo { from: state, measure, value: &value, labelled: search.labelled, limit: search.limit };
-        let request: Request<Vec<Move>> =
-            &|engine, effort, budget| engine.moves_to(&moves_to, effort, budget);
+        match self.moves_to(&request, budget)? {
+            Some(moves) => Ok(Listing { moves, unsettled: false }),
+            None => self.judge_each(state, goal, search, budget),
+        }
+    }
+
+    /// The moves that are asked for, if there is a better way than to judge each.
+    pub(super) fn moves_to(&mut self, moves_to: &MovesTo, budget: &Budget) -> Result<Option<Vec<Move>>> {
+        let request: Request<Vec<Move>> = &|engine, effort, budget| engine.moves_to(moves_to, effort, budget);
         let mut moves = self.by_theorem(request, budget)?;
-        let is_by_parts = self.sprague_grundy && matches!(state.position, Value::Sum(_));
-        if moves.is_none() && is_by_parts {
-            match self.moves_by_parts(state, goal, search, budget) {
-                Err(error) if error.kind() == ErrorKind::Loops => {
-                    return self.judge_each(state, goal, search, budget);
-                }
-                listing => return listing,
-            }
+        if moves.is_none() && self.sprague_grundy && matches!(moves_to.from.position, Value::Sum(_)) {
+            return match self.moves_by_parts(moves_to, budget) {
+                Err(error) if error.kind() == ErrorKind::Loops => Ok(None),
+                moves => moves.map(Some),
+            };
         }
         if moves.is_none() {
             moves = self.first_reply(request, Effort::Quick, budget)?.answer();
         }
-        if moves.is_none() && self.prover.is_some() && self.has_many_moves(state, budget)? {
+        if moves.is_none() && self.prover.is_some() && self.has_many_moves(moves_to.from, budget)? {
             moves = self.by_new_theorem(request, None, budget)?;
         }
         if moves.is_none() {
             moves = self.first_reply(request, Effort::Full, budget)?.answer();
         }
-        moves.map_or_else(
-            || self.judge_each(state, goal, search, budget),
-            |moves| Ok(Listing { moves, unsettled: false }),
-        )
+        Ok(moves)
     }
 
     fn has_many_moves(&self, state: &State, budget: &Budget) -> Result<bool> {
@@ -91,43 +101,44 @@ impl Planner {
     }
 
     /// A sum is won by the moves that bring one part to the xor of the others.
-    fn moves_by_parts(
-        &mut self,
-        state: &State,
-        goal: &Goal,
-        search: &Search,
-        budget: &Budget,
-    ) -> Result<Listing> {
-        let (parts, mut listing) = (state.position.parts(), Listing::default());
-        let total = self.value(Measure::Grundy, state, budget)?;
-        let change = match goal {
-            Goal::Outcome(Outcome::Wins) => total,
-            Goal::Grundy(nimber) => &total ^ nimber,
-            _ => return Ok(listing),
+    fn moves_by_parts(&mut self, request: &MovesTo, budget: &Budget) -> Result<Vec<Move>> {
+        let total = self.value(Measure::Grundy, request.from, budget)?;
+        let Some(change) = sought_nimber(request).map(|sought| &sought ^ &total) else {
+            return Ok(Vec::new());
         };
-        for (index, part) in parts.iter().enumerate() {
-            let (part, limit) = (State::new(part.clone()), search.limit - listing.moves.len());
-            if limit == 0 {
+        let wanted = |part: &Value| {
+            Result::<_>::Ok(&self.value(Measure::Grundy, &State::new(part.clone()), budget)? ^ &change)
+        };
+        let wanted = request.from.position.parts().iter().map(wanted).collect::<Result<Vec<_>>>()?;
+        self.moves_to_nimbers(request, wanted, budget)
+    }
+
+    /// The moves in a sum that bring a part to the Grundy value that is wanted of it.
+    pub(super) fn moves_to_nimbers(
+        &mut self,
+        request: &MovesTo,
+        wanted: Vec<Int>,
+        budget: &Budget,
+    ) -> Result<Vec<Move>> {
+        let (parts, mut moves) = (request.from.position.parts(), Vec::new());
+        for (index, (part, nimber)) in parts.iter().zip(wanted).enumerate() {
+            let search =
+                Search { labelled: request.labelled, limit: request.limit - moves.len(), patience: None };
+            if search.limit == 0 {
                 break;
             }
-            let nimber = &self.value(Measure::Grundy, &part, budget)? ^ &change;
-            let found = self.moves(
-                &part,
-                &Goal::Grundy(nimber),
-                &Search { limit, patience: None, ..*search },
-                budget,
-            )?;
-            for choice in found.moves {
+            for choice in self.moves(&State::new(part.clone()), &Goal::Grundy(nimber), &search, budget)?.moves
+            {
                 budget.check()?;
                 let others = parts[..index].iter().chain(&parts[index + 1..]).cloned();
-                listing.moves.push(Move {
+                moves.push(Move {
                     to: State::new(Value::sum(others.chain([choice.to.position]))),
                     part: index,
                     ..choice
                 });
             }
         }
-        Ok(listing)
+        Ok(moves)
     }
 
     fn reaches(&mut self, choice: &Move, goal: &Goal, budget: &Budget) -> Result<bool> {

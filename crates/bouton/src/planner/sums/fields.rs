@@ -1,21 +1,23 @@
 //! Groups of fields such that each move reads and changes one group, and perhaps reads fields that nothing changes.
 
-use bouton_rules::{Clause, Expr, FieldKind, MoveLine, Node, Rules, Value};
+use bouton_rules::{Clause, Connective, Ending, Expr, FieldKind, MoveLine, Node, Rules, Value};
 use itertools::Itertools;
 
-use super::writer::{Reading, Rewritten, STEM, Writer, clause};
+use super::writer::{Reading, Rewritten, STEM, Source, Writer, clause};
 
 /// One group is worth rules of its own, for each value of the constants, only from numbers of this many bits.
 const LARGE_BITS: usize = 20;
 
 /// A set of fields, one bit each.
-type Fields = u64;
+pub type Fields = u64;
 
 pub struct Groups {
     groups: Vec<Fields>,
     constants: Fields,
     /// For each move line, the fields that it changes.
     changes: Vec<Fields>,
+    /// For each of the conditions that `where` joins with `and`, the fields that it reads.
+    conditions: Vec<Fields>,
 }
 
 fn members(fields: Fields) -> impl Iterator<Item = usize> {
@@ -24,6 +26,18 @@ fn members(fields: Fields) -> impl Iterator<Item = usize> {
 
 fn targets(line: &MoveLine) -> &[Expr] {
     if let Node::Tuple(targets) = &line.target.node { targets } else { &[] }
+}
+
+fn conditions(rules: &Rules) -> Vec<&Expr> {
+    let (mut pending, mut found) =
+        (Vec::from_iter(rules.condition.as_ref().map(|body| &body.expr)), Vec::new());
+    while let Some(condition) = pending.pop() {
+        match &condition.node {
+            Node::Logic(Connective::And, left, right) => pending.extend([&**right, left]),
+            _ => found.push(condition),
+        }
+    }
+    found
 }
 
 /// The fields that an expression reads, given those of the functions before it.
@@ -54,23 +68,40 @@ impl Groups {
         for function in &rules.functions {
             functions.push(read_by(&function.body.expr, &functions));
         }
-        for (line, &changed) in rules.moves.iter().zip(&changes) {
+        let conditions = conditions(rules).into_iter().map(|expr| read_by(expr, &functions)).collect_vec();
+        let used_by_lines = rules.moves.iter().zip(&changes).map(|(line, &changed)| {
             let exprs = line
                 .clauses
                 .iter()
                 .map(Clause::expr)
                 .chain(members(changed).map(|field| &targets(line)[field]));
-            let used = exprs.fold(changed, |used, expr| used | read_by(expr, &functions)) & !constants;
+            exprs.fold(changed, |used, expr| used | read_by(expr, &functions))
+        });
+        for used in used_by_lines
+            .chain(conditions.iter().copied())
+            .map(|used| used & !constants)
+            .filter(|&used| used != 0)
+        {
             let joined = groups.extract_if(.., |group| *group & used != 0).fold(used, |a, b| a | b);
             groups.push(joined);
         }
-        let survives_sorting = constants == 0 && groups.len() == count;
+        let survives_sorting = constants == 0 && groups.len() == count && conditions.is_empty();
         let is_apart = groups.len() > 1 || groups.len() == 1 && constants != 0;
         (is_apart && !changes.contains(&0) && (survives_sorting || !rules.unordered)).then_some(Self {
             groups,
             constants,
             changes,
+            conditions,
         })
+    }
+
+    pub fn changed(&self) -> Fields {
+        self.groups.iter().sum()
+    }
+
+    /// One group keeps the `reach` lines for itself.
+    pub fn is_one(&self) -> bool {
+        self.groups.len() == 1
     }
 
     /// The values of the constants, and the position in each group, if that is worth while.
@@ -100,15 +131,35 @@ impl Groups {
             writer
                 .lines
                 .splice(..0, values.map(|(field, value)| format!("let {} = {value}", constant(field))));
-            for (line, _) in
-                rules.moves.iter().zip(&self.changes).filter(|(_, changed)| *changed & group != 0)
+            let as_written = |writer: &Writer, expr| writer.text(expr, |_| Reading::AsWritten);
+            for (condition, _) in
+                conditions(rules).into_iter().zip(&self.conditions).filter(|(_, read)| *read & group != 0)
             {
-                let text = |expr| writer.text(expr, |_| Reading::AsWritten);
-                let clauses: Option<String> =
-                    line.clauses.iter().map(|own| clause(line, own, &text(own.expr())?)).collect();
+                writer.require(&as_written(&writer, condition)?);
+            }
+            for reach in rules.endings.iter().filter(|_| self.is_one()) {
+                let ending = match reach.ending {
+                    Ending::Win => "win",
+                    Ending::Lose => "lose",
+                    Ending::Draw => "draw",
+                    Ending::Side(_) => return None,
+                };
+                writer
+                    .lines
+                    .push(format!("reach {} to {ending}", as_written(&writer, &reach.condition.expr)?));
+            }
+            for (index, line) in
+                rules.moves.iter().enumerate().filter(|&(index, _)| self.changes[index] & group != 0)
+            {
+                let (text, mut source) = (|expr| as_written(&writer, expr), Source::of(index));
+                let clauses: Option<String> = line
+                    .clauses
+                    .iter()
+                    .map(|own| clause(line, own, &text(own.expr())?, &mut source))
+                    .collect();
                 let target: Option<Vec<_>> =
                     members(group).map(|field| text(&targets(line)[field])).collect();
-                writer.lines.push(format!("move{} -> {}", clauses?, target?.join(", ")));
+                writer.add_move(rules, source, &format!("{} -> {}", clauses?, target?.join(", ")))?;
             }
             Some(writer.finish(0))
         };

@@ -1,6 +1,8 @@
 //! Copies pieces of a game's text into the rules of one of its parts.
 
-use bouton_rules::{Builtin, Clause, Expr, FieldKind, MoveLine, Node, Pattern, Rules};
+use std::collections::HashSet;
+
+use bouton_rules::{Builtin, Clause, Expr, FieldKind, MoveLine, Node, Pattern, Rules, Slot};
 use itertools::Itertools;
 
 /// The part's fields are named by this and a number.
@@ -10,6 +12,25 @@ pub struct Rewritten {
     pub text: String,
     /// Moves drop smaller numbers from a list. The rules stand for its items only if those have no moves.
     pub least_kept: i64,
+    /// One for each `move` line of the text.
+    pub sources: Vec<Source>,
+}
+
+/// The line of the whole game that a part's line stands for.
+pub struct Source {
+    pub line: usize,
+    /// The name that runs through the indexes of the list, and its first value.
+    pub index: Option<(Slot, i64)>,
+    /// The names of the other loops. The part's label lists their values, each after the separator.
+    pub loops: Vec<Slot>,
+}
+
+impl Source {
+    pub const SEPARATOR: char = ';';
+
+    pub fn of(line: usize) -> Self {
+        Self { line, index: None, loops: Vec::new() }
+    }
 }
 
 /// What to write for an expression.
@@ -25,7 +46,13 @@ pub struct Writer {
     fields: Vec<Option<String>>,
     /// Whether the part knows all that each function reads.
     functions: Vec<bool>,
+    /// The names of the params and of the values that `let` defines.
+    defined: HashSet<String>,
     pub lines: Vec<String>,
+    /// What the `position` line declares, and the conditions of its `where`.
+    declared: String,
+    conditions: Vec<String>,
+    sources: Vec<Source>,
 }
 
 impl Writer {
@@ -50,12 +77,12 @@ impl Writer {
             FieldKind::Set => format!("{STEM}{index}: set"),
         });
         let sides = (!rules.sides.is_empty()).then(|| format!("sides {}", rules.sides.iter().join(", ")));
-        let lines = sides
-            .into_iter()
-            .chain(params)
-            .chain([format!("position {}", { declared }.join(", "))])
-            .collect();
-        let mut writer = Self { fields, functions: Vec::new(), lines };
+        let (lines, declared) = (sides.into_iter().chain(params).collect(), { declared }.join(", "));
+        let values =
+            rules.functions.iter().filter(|function| function.arity == 0).map(|function| &function.name);
+        let defined = values.chain(rules.params.iter().map(|param| &param.name)).cloned().collect();
+        let (functions, conditions, sources) = Default::default();
+        let mut writer = Self { fields, functions, defined, lines, declared, conditions, sources };
         for function in &rules.functions {
             let body = writer
                 .text(&function.body.expr, |_| Reading::AsWritten)
@@ -91,13 +118,38 @@ impl Writer {
         Some(text)
     }
 
-    pub fn finish(self, least_kept: i64) -> Rewritten {
-        Rewritten { text: self.lines.join("\n"), least_kept }
+    pub fn require(&mut self, condition: &str) {
+        self.conditions.push(format!("({condition})"));
+    }
+
+    /// `text` is the clauses and the target. Pieces of it have moved, so it is refused if one name hides another.
+    pub fn add_move(&mut self, rules: &Rules, source: Source, text: &str) -> Option<()> {
+        let line = &rules.moves[source.line];
+        let names = line.clauses.iter().flat_map(Clause::slots).map(|slot| &line.locals[slot]).collect_vec();
+        (names.iter().all_unique() && !names.iter().any(|name| self.defined.contains(*name))).then_some(())?;
+        let label = source
+            .loops
+            .iter()
+            .map(|&slot| format!("{}{{{}}}", Source::SEPARATOR, line.locals[slot]))
+            .join("");
+        self.lines.push(format!("move \"{label}\"{text}"));
+        self.sources.push(source);
+        Some(())
+    }
+
+    pub fn finish(mut self, least_kept: i64) -> Rewritten {
+        let condition =
+            (!self.conditions.is_empty()).then(|| format!(" where {}", self.conditions.join(" and ")));
+        self.lines.push(format!("position {}{}", self.declared, condition.unwrap_or_default()));
+        Rewritten { text: self.lines.join("\n"), least_kept, sources: self.sources }
     }
 }
 
 /// A clause of this line, given the text of its expression.
-pub fn clause(line: &MoveLine, clause: &Clause, text: &str) -> Option<String> {
+pub fn clause(line: &MoveLine, clause: &Clause, text: &str, source: &mut Source) -> Option<String> {
+    if matches!(clause, Clause::For(..)) {
+        source.loops.extend(clause.slots());
+    }
     Some(match clause {
         Clause::If(_) => format!(" if {text}"),
         Clause::For(names, _) => format!(" for {} in {text}", pattern(line, names)?),
