@@ -8,7 +8,7 @@ use bouton_solve::{Basis, Measure, Mixture, PartisanValues, Search};
 use itertools::Itertools;
 
 use crate::planner::Goal;
-use crate::solution::SOUGHT;
+use crate::solution::sought;
 use crate::{Choice, EndlessPlay, Game, Solution};
 
 /// Solves the sum of these games at these states. In games with `sides`, the first sides are one player.
@@ -74,8 +74,9 @@ fn by_xor(summands: &mut [(Game, State)], budget: &Budget) -> Result<Solution> {
     let mut choices = Vec::new();
     for (index, nimber) in nimbers.iter().enumerate().filter(|_| !total.is_zero()) {
         let (game, state) = &mut summands[index];
-        let moves = game.planner.moves(state, &Goal::Grundy(nimber ^ &total), &SOUGHT, budget)?.moves;
-        solution.truncated |= moves.len() == SOUGHT.limit;
+        let search = sought(state);
+        let moves = game.planner.moves(state, &Goal::Grundy(nimber ^ &total), &search, budget)?.moves;
+        solution.truncated |= moves.len() == search.limit;
         choices.extend(
             moves.iter().map(|played| choice(summands, &positions, index, &summands[index].1, played)),
         );

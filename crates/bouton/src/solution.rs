@@ -16,6 +16,8 @@ use crate::planner::{Goal, Listing, Search};
 /// The most moves in a list, and the most of those that the text shows.
 pub const LISTED_MOVES: usize = 1000;
 const SHOWN_MOVES: usize = 20;
+/// About the most numbers in all the positions that the listed moves leave.
+const LISTED_ITEMS: usize = 1 << 20;
 /// Under no time limit, how long the moves are sought once a theorem has named the winner.
 const LISTING_TIME: Duration = Duration::from_secs(15);
 /// A line of drawing moves is followed this far in search of its loop.
@@ -136,8 +138,12 @@ impl Solution {
     }
 }
 
-/// Several choices may leave one position, so more are sought than are listed.
-pub(crate) const SOUGHT: Search = Search { labelled: true, limit: 8 * LISTED_MOVES, patience: None };
+/// Several choices may leave one position, so more are sought than are listed. Each holds a whole position, so fewer
+/// are sought from a vast one.
+pub(crate) fn sought(from: &State) -> Search {
+    let limit = (LISTED_ITEMS / from.position.weight()).clamp(4, 8 * LISTED_MOVES);
+    Search { labelled: true, limit, patience: None }
+}
 
 /// The time for an extra, which must leave some for giving the answer.
 fn spare(time: Duration, budget: &Budget) -> Duration {
@@ -156,11 +162,13 @@ impl Game {
             listing.moves.iter().map(|choice| Choice::new(&rules, state, choice)).collect_vec()
         };
         let patience = spare(Duration::from_secs(5) + 10 * took, budget);
-        let search = Search { patience: Some(patience), ..SOUGHT };
+        let search = Search { patience: Some(patience), ..sought(state) };
         if outcome != Outcome::Loses {
-            let listing = self.listing(state, &Goal::Outcome(outcome), &search, solution.basis, budget)?;
+            let mut listing =
+                self.listing(state, &Goal::Outcome(outcome), &search, solution.basis, budget)?;
             (solution.unsettled, solution.truncated) =
                 (listing.unsettled, listing.moves.len() == search.limit);
+            listing.moves.truncate(search.limit - 1);
             solution.list(choices(&listing));
         }
         if rules.is_scoring() {
@@ -218,7 +226,8 @@ impl Game {
             state,
             |state| rules.show(&state.position),
             |from| {
-                let moves = self.planner.moves(from, &Goal::Outcome(Outcome::Draws), &SOUGHT, budget)?.moves;
+                let moves =
+                    self.planner.moves(from, &Goal::Outcome(Outcome::Draws), &sought(from), budget)?.moves;
                 Ok(moves
                     .iter()
                     .map(|choice| (Choice::new(&rules, from, choice), choice.to.clone()))
@@ -271,7 +280,7 @@ fn write_moves(f: &mut fmt::Formatter, title: &str, choices: &[Choice], has_more
     write!(f, "\n{title}{}:", if choices.len() > 1 { "s" } else { "" })?;
     choices.iter().take(SHOWN_MOVES).try_for_each(|choice| write!(f, "\n  {choice}"))?;
     match choices.len().saturating_sub(SHOWN_MOVES) {
-        _ if has_more => write!(f, "\n  and many more"),
+        _ if has_more => write!(f, "\n  and more"),
         0 => Ok(()),
         more => write!(f, "\n  and {more} more (--json lists them)"),
     }

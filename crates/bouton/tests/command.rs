@@ -274,6 +274,13 @@ fn the_winner_is_told_even_if_no_winning_move_is_found() {
 }
 
 #[test]
+fn a_vast_position_has_only_a_few_moves_listed() {
+    let solution = solved("nim parts(1..200000)");
+    assert_eq!(solution["truncated"], true);
+    assert_eq!(solution["winning_moves"].as_array().unwrap().len(), 4);
+}
+
+#[test]
 fn a_table_has_the_same_values_in_each_format() {
     assert_eq!(run("table kayles 4..6 --format bfile").out, "4 1\n5 4\n6 3\n");
     assert_eq!(

@@ -34,6 +34,8 @@ struct Track {
     /// The sequence's game is right for the heaps below this.
     listed: u64,
     period: Option<Period>,
+    /// How many heaps were known when a period was last looked for.
+    sought_at: u64,
 }
 
 impl Track {
@@ -121,7 +123,10 @@ impl HeapEngine {
             }
             let sequence = track.sequence.as_mut().expect("the takes are listed");
             sequence.extend_to(usize::try_from(count).unwrap_or(usize::MAX), budget)?;
-            if self.heap.exact().is_some() && count < needed / 8 {
+            // A period is worth looking for well before the last heap, and now and then as questions creep upwards.
+            let is_creeping = count > needed && count >= 4 * track.sought_at;
+            if self.heap.exact().is_some() && (count < needed / 8 || is_creeping) {
+                track.sought_at = count;
                 track.period = sequence.period(budget)?.and_then(|verified| verified.least(measure));
             }
         }

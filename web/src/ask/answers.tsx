@@ -22,7 +22,7 @@ function Choices({ title, choices, hasMore }: { title: string; choices: Choice[]
           </li>
         ))}
         {hasMore ? (
-          <li class="muted">and many more</li>
+          <li class="muted">and more</li>
         ) : (
           hidden > 0 && <li class="muted">and {hidden} more</li>
         )}

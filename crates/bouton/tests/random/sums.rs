@@ -256,6 +256,20 @@ move for i in 0..len(row) - 1, k in 1..most -> (updated(row, i, row[i] - k), mos
 }
 
 #[test]
+fn ascending_questions_about_a_list_find_the_period_of_its_heaps() {
+    let rules = "position row: list
+start n -> [n]
+move for i in 0..len(row) - 1, k in 0..row[i] - 2 -> row[:i] + [k, row[i] - 2 - k] + row[i + 1:]";
+    let (settings, budget) = (Settings::default(), Budget::new());
+    let mut game = Game::new("strips", rules, &settings, &budget).unwrap();
+    // Project Euler 306 gives 40 wins up to 50, and from heap 53 on they are 29 in every 34.
+    let counts =
+        game.eval("(count(wins(n) for n in 1..50), count(wins(n) for n in 101..100 + 34 * 300))", &budget);
+    assert_eq!(counts.unwrap().to_string(), format!("(40, {})", 29 * 300));
+    assert!(game.methods().iter().any(|method| method.contains("until they must repeat")));
+}
+
+#[test]
 fn a_quick_win_is_found_beside_endless_play() {
     let fields = "position a, b
 move if a > 0 -> (0, b)

@@ -160,6 +160,15 @@ impl Counter {
                 Pool::Items(items) | Pool::Box(_, items) => {
                     Evaluator::new(&self.rules, budget).for_each_item(items, fold.locals, None, add)?
                 }
+                Pool::Partitions(total) => {
+                    let nimber = |heap: usize| {
+                        Ok(self.nimber(&heap.into(), solver, budget)?.to_usize().unwrap_or(usize::MAX))
+                    };
+                    return Ok(Tally::of_partitions(
+                        &(1..=*total).map(nimber).collect::<Result<Vec<_>>>()?,
+                        budget,
+                    )?);
+                }
                 Pool::Heaps(range) => {
                     let heaps =
                         std::iter::successors(Some(range.start().clone()), |heap| Some(heap + &Int::ONE));

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::chain::chain;
 use super::draws::Draw;
+use super::spectrum::MOST_PARTITIONED;
 use crate::comprehension::{Constants, conjuncts};
 
 /// What parts are drawn from.
@@ -16,6 +17,8 @@ pub enum Pool {
     Heaps(RangeInclusive<Int>),
     /// Every position with each field in its range of natural numbers, and the expression that lists them.
     Box(Vec<RangeInclusive<i64>>, Expr),
+    /// Every sum of heaps that add up to this number, in a game whose one field is a number.
+    Partitions(usize),
     /// The items of this expression.
     Items(Expr),
 }
@@ -91,8 +94,8 @@ impl Census {
 }
 
 fn draws_lists(clause: &Clause, slot: Slot) -> bool {
-    use Builtin::{Multisets, Subsets, Tuples};
-    matches!(clause, Clause::For(Pattern::Name(name), Expr { node: Node::Builtin(Tuples | Multisets | Subsets, _), .. }) if *name == slot)
+    use Builtin::{Multisets, Partitions, Subsets, Tuples};
+    matches!(clause, Clause::For(Pattern::Name(name), Expr { node: Node::Builtin(Tuples | Multisets | Subsets | Partitions, _), .. }) if *name == slot)
 }
 
 /// The position that a test asks about, a Grundy value, and whether the test holds at that value or at all others.
@@ -186,6 +189,14 @@ fn draw(
             _ => None,
         };
         return Some((range.and_then(heaps).unwrap_or_else(|| listed(items, constants)), draw));
+    }
+    if let [Clause::For(pattern, Expr { node: Node::Builtin(Builtin::Partitions, total), .. })] =
+        &group.clauses[..]
+        && is_one_number
+        && drawn_whole(pattern, &group.parts) == Some(None)
+    {
+        let total = constants.number(&total[0])?.to_usize().filter(|&total| total <= MOST_PARTITIONED)?;
+        return Some((Pool::Partitions(total), Draw::Tuple(1)));
     }
     let sum =
         if group.parts.is_empty() { Node::Builtin(Builtin::Parts, vec![]) } else { Node::Parts(group.parts) };

@@ -7,6 +7,9 @@ use bouton_rules::{Int, Result};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+/// This number has fewer than 2^126 partitions, so they fit a tally.
+pub const MOST_PARTITIONED: usize = 1300;
+
 /// How many heaps have each Grundy value.
 #[derive(Default)]
 pub struct Tally(Vec<i128>);
@@ -20,6 +23,25 @@ impl Tally {
         }
         self.0[nimber] += i128::from(heaps);
         Ok(())
+    }
+
+    /// The tally of the partitions of a number, given the Grundy values of the heaps from 1 to it.
+    pub fn of_partitions(nimbers: &[usize], budget: &Budget) -> Result<Self, Stop> {
+        let largest = nimbers.iter().copied().max().unwrap_or(0);
+        let width = largest.saturating_add(1).checked_next_power_of_two().unwrap_or(usize::MAX);
+        budget.claim(width.saturating_mul((nimbers.len() + 1) * size_of::<i128>()))?;
+        // For each total, the tally of its partitions into the heaps so far.
+        let mut totals = vec![vec![0; width]; nimbers.len() + 1];
+        totals[0][0] = 1;
+        for (heap, &nimber) in (1..).zip(nimbers) {
+            budget.check()?;
+            for total in heap..totals.len() {
+                let [rests, sums] =
+                    totals.get_disjoint_mut([total - heap, total]).expect("a heap is not empty");
+                sums.iter_mut().enumerate().for_each(|(value, count)| *count += rests[value ^ nimber]);
+            }
+        }
+        Ok(Self(totals.swap_remove(nimbers.len())))
     }
 
     fn widen(&mut self, size: usize, budget: &Budget) -> Result<(), Stop> {

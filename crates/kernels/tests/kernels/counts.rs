@@ -68,7 +68,7 @@ fn question(rng: &mut Rng) -> String {
     let (h, g) = (l + rng.i32(-1..9), rng.u8(3..12));
     let pool = any!(rng; "{l}..{h}", "{l}..{h}", "[3, {l}, {h}, 3, 7]", "{{1, {g}, 6}}");
     let (sum, clauses) = if rng.bool() {
-        let draw = any!(rng; "tuples({pool}, {size})", "multisets({pool}, {size})", "subsets({pool}, {size})", "subsets({pool})");
+        let draw = any!(rng; "tuples({pool}, {size})", "multisets({pool}, {size})", "subsets({pool}, {size})", "subsets({pool})", "partitions({h})");
         (
             any!(rng; "parts(r)", "parts(r)", "parts(r) & {g}", "parts(r) & parts(r)"),
             any!(rng; "r in {draw}", "r in {draw}, z in 1..3"),
@@ -171,6 +171,15 @@ fn counts_too_large_to_list() {
         count(TAKE_OR_SPLIT, "count(loses(parts(r)) for r in multisets(1..12491249, 1249))", 912_491_249),
         227_429_102
     );
+}
+
+#[test]
+fn the_most_partitions_are_counted_exactly() {
+    // Each heap is worth 0, so every partition is lost.
+    let (rules, budget) = (parse("position n\nmove if false -> n"), Budget::new());
+    let all = rules.expression("len(partitions(1300))", &[]).unwrap();
+    let all = Evaluator::new(&rules, &budget).evaluate(&all, &[]).ok();
+    assert_eq!(folded(&rules, "count(loses(parts(p)) for p in partitions(1300))", None).map(Value::Int), all);
 }
 
 #[test]

@@ -76,8 +76,10 @@ pub fn fold_over_sums(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<Exp
     let Node::Comprehension(_, clauses) = &items.node else { return None };
     // Anything but a list might name a position by a `start` line.
     let draws = |slot: Slot, clause: &Clause| {
-        let is_of_lists =
-            matches!(clause.expr().node, Node::Builtin(Builtin::Tuples | Builtin::Multisets, _));
+        let is_of_lists = matches!(
+            clause.expr().node,
+            Node::Builtin(Builtin::Tuples | Builtin::Multisets | Builtin::Partitions, _)
+        );
         is_of_lists && matches!(clause, Clause::For(Pattern::Name(name), _) if *name == slot)
     };
     let is_list = |given: &Expr| match given.node {
