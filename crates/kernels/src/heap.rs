@@ -224,6 +224,12 @@ impl Engine for HeapEngine {
     }
 
     fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
+        // This is asked only where no move splits, so each option is a smaller heap, worth at most its size plus one.
+        if request.measure == Measure::Grundy
+            && request.from.position.int().is_ok_and(|heap| request.value > heap)
+        {
+            return Ok(Reply::Answer(Vec::new()));
+        }
         let rules = self.rules.clone();
         options::moves_in_table(self, &rules, request, effort, budget)
     }

@@ -47,6 +47,29 @@ pub fn sought_nimber(request: &MovesTo) -> Option<Int> {
     }
 }
 
+/// The moves that bring a part from its Grundy value to the one that is wanted of it, each with the index of that part.
+/// `moves` finds up to so many for one part.
+pub fn moves_in_parts(
+    nimbers: &[Int],
+    wanted: &[Int],
+    limit: usize,
+    mut moves: impl FnMut(usize, &Goal, usize) -> Result<Listing>,
+) -> Result<Vec<(usize, Move)>> {
+    // A lower value can always be reached and a higher one seldom, so the limit is met soonest in this order.
+    let (lowered, raised): (Vec<_>, Vec<_>) =
+        (0..nimbers.len()).partition(|&part| wanted[part] < nimbers[part]);
+    let mut found = Vec::new();
+    for part in lowered.into_iter().chain(raised) {
+        if found.len() >= limit {
+            break;
+        }
+        let listing = moves(part, &Goal::Grundy(wanted[part].clone()), limit - found.len())?;
+        found.extend(listing.moves.into_iter().map(|choice| (part, choice)));
+    }
+    found.sort_by_key(|(part, _)| *part);
+    Ok(found)
+}
+
 impl Planner {
     /// The moves that reach `goal`, counting each choice of each line.
     pub fn moves(&mut self, state: &State, goal: &Goal, search: &Search, budget: &Budget) -> Result<Listing> {
@@ -106,39 +129,31 @@ impl Planner {
         let Some(change) = sought_nimber(request).map(|sought| &sought ^ &total) else {
             return Ok(Vec::new());
         };
-        let wanted = |part: &Value| {
-            Result::<_>::Ok(&self.value(Measure::Grundy, &State::new(part.clone()), budget)? ^ &change)
-        };
-        let wanted = request.from.position.parts().iter().map(wanted).collect::<Result<Vec<_>>>()?;
-        self.moves_to_nimbers(request, wanted, budget)
+        let nimber = |part: &Value| self.value(Measure::Grundy, &State::new(part.clone()), budget);
+        let nimbers = request.from.position.parts().iter().map(nimber).collect::<Result<Vec<_>>>()?;
+        let wanted: Vec<_> = nimbers.iter().map(|nimber| nimber ^ &change).collect();
+        self.moves_to_nimbers(request, &nimbers, &wanted, budget)
     }
 
-    /// The moves in a sum that bring a part to the Grundy value that is wanted of it.
+    /// As [`moves_in_parts`], where the parts are those of a sum.
     pub(super) fn moves_to_nimbers(
         &mut self,
         request: &MovesTo,
-        wanted: Vec<Int>,
+        nimbers: &[Int],
+        wanted: &[Int],
         budget: &Budget,
     ) -> Result<Vec<Move>> {
-        let (parts, mut moves) = (request.from.position.parts(), Vec::new());
-        for (index, (part, nimber)) in parts.iter().zip(wanted).enumerate() {
-            let search =
-                Search { labelled: request.labelled, limit: request.limit - moves.len(), patience: None };
-            if search.limit == 0 {
-                break;
-            }
-            for choice in self.moves(&State::new(part.clone()), &Goal::Grundy(nimber), &search, budget)?.moves
-            {
-                budget.check()?;
-                let others = parts[..index].iter().chain(&parts[index + 1..]).cloned();
-                moves.push(Move {
-                    to: State::new(Value::sum(others.chain([choice.to.position]))),
-                    part: index,
-                    ..choice
-                });
-            }
-        }
-        Ok(moves)
+        let parts = request.from.position.parts();
+        let found = moves_in_parts(nimbers, wanted, request.limit, |part, goal, limit| {
+            let search = Search { labelled: request.labelled, limit, patience: None };
+            self.moves(&State::new(parts[part].clone()), goal, &search, budget)
+        })?;
+        let in_sum = |(part, choice): (usize, Move)| {
+            budget.check()?;
+            let others = parts[..part].iter().chain(&parts[part + 1..]).cloned();
+            Ok(Move { to: State::new(Value::sum(others.chain([choice.to.position]))), part, ..choice })
+        };
+        found.into_iter().map(in_sum).collect()
     }
 
     fn reaches(&mut self, choice: &Move, goal: &Goal, budget: &Budget) -> Result<bool> {

@@ -151,7 +151,7 @@ impl Engine for PetSums {
             );
             let only_large = large.exactly_one().ok().filter(|_| sought.bits() <= 1);
             let wanted = nimbers.iter().map(|own| &(&sum ^ own) ^ &u8::from(only_large == Some(own)).into());
-            game.planner.moves_to_nimbers(request, wanted.collect(), budget)
+            game.planner.moves_to_nimbers(request, nimbers, &wanted.collect_vec(), budget)
         })
     }
 }

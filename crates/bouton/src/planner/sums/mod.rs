@@ -23,7 +23,7 @@ use itertools::Itertools;
 use part::Part;
 
 use super::Goal;
-use super::options::sought_nimber;
+use super::options::{moves_in_parts, sought_nimber};
 use super::variant::unless_faulty;
 
 /// The games of parts are forgotten when there are more than this.
@@ -186,19 +186,15 @@ impl Sums {
             );
         }
         let Some(sought) = sought_nimber(request) else { return Ok(None) };
-        let (nimbers, mut found) = (self.nimbers(choices, parts, budget)?, Vec::new());
+        let nimbers = self.nimbers(choices, parts, budget)?;
         let change = nimbers.iter().fold(sought, |sum, nimber| &sum ^ nimber);
-        for (index, (part, nimber)) in parts.iter().zip(&nimbers).enumerate() {
-            let search = super::Search { labelled: true, limit: request.limit - found.len(), patience: None };
-            if search.limit == 0 {
-                break;
-            }
+        let wanted = nimbers.iter().map(|nimber| nimber ^ &change).collect_vec();
+        let moves = |index: usize, goal: &Goal, limit| {
             let planner = &mut self.parts[choices[index % choices.len()].0].game.planner;
-            let listing =
-                planner.moves(&State::new(part.clone()), &Goal::Grundy(nimber ^ &change), &search, budget)?;
-            found.extend(listing.moves.into_iter().map(|played| (index, played)));
-        }
-        Ok(Some(found))
+            let search = super::Search { labelled: true, limit, patience: None };
+            planner.moves(&State::new(parts[index].clone()), goal, &search, budget)
+        };
+        moves_in_parts(&nimbers, &wanted, request.limit, moves).map(Some)
     }
 
     fn moves(&mut self, request: &MovesTo, budget: &Budget) -> Result<Option<Vec<Move>>> {
