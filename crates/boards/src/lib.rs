@@ -1,7 +1,8 @@
 //! Solves games whose positions hold sets and lists, by compiling their rules to bit boards.
 //!
 //! `compile` turns the rules into a `program` of guarded updates of bits. If its moves only ever rule each other
-//! out, `conflicts` searches the graph of those moves; `search` takes any program.
+//! out, `conflicts` searches the graph of those moves, or `runs` tabulates them if they lie along a row. `threats` brings
+//! games with small goals into that form, and `search` takes any program.
 
 mod byte_map;
 mod compile;
@@ -9,8 +10,10 @@ mod conflicts;
 mod crew;
 mod engine;
 mod program;
+mod runs;
 mod search;
 mod solver;
 mod symmetry;
+mod threats;
 
 pub use engine::{Boards, engine};

@@ -247,6 +247,13 @@ impl<const W: usize> Program<W> {
             && self.actions.iter().all(|action| !action.again)
     }
 
+    /// The bits that some guard needs and those that some forbids, unless an action has a proviso.
+    pub fn read(&self) -> Option<Cube<W>> {
+        self.actions.iter().try_fold(Cube::default(), |all: Cube<W>, Action { guard, proviso, .. }| {
+            proviso.is_none().then(|| Cube { need: all.need | guard.need, forbid: all.forbid | guard.forbid })
+        })
+    }
+
     /// Whether play can be shown always to end.
     ///
     /// If no action can raise a bit, those that surely lower it are played at most once and can be forgotten;

@@ -6,7 +6,9 @@ use bouton_solve::{Census, Measure};
 use crate::conflicts::{Conflicts, Impartial, Partisan};
 use crate::crew::Searched;
 use crate::program::{Program, WIDEST, Wide};
+use crate::runs::Runs;
 use crate::search::Searches;
+use crate::threats::Threats;
 
 /// A search, with what it has learnt. Values are as [`Measure`] has them.
 pub trait Method: Send {
@@ -36,7 +38,7 @@ macro_rules! narrowest {
 
 pub struct Solver {
     program: Program<WIDEST>,
-    /// A method for normal play that is better than the general one, and whether it has Grundy values.
+    /// A method that is better than the general one, and whether it has Grundy values.
     special: Option<(Box<dyn Method>, bool)>,
     general: Option<Box<dyn Method>>,
 }
@@ -61,7 +63,9 @@ impl Solver {
 
 fn special(program: &Program<WIDEST>, budget: &Budget) -> Option<(Box<dyn Method>, bool)> {
     if !program.is_normal() {
-        return None;
+        return Some((Box::new(Threats::of(program, budget)?), false));
+    } else if let Some(runs) = Runs::of(program) {
+        return Some((Box::new(runs), true));
     }
     if let Some(conflicts) = Conflicts::of(program) {
         return Some(match conflicts.turn {

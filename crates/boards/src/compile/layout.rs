@@ -154,7 +154,7 @@ pub fn copies(count: &Option<Value>) -> usize {
 }
 
 fn items(value: &Value) -> &[Value] {
-    value.items().map_or(&[], |items| items)
+    if let Value::Tuple(items) | Value::List(items) | Value::Set(items) = value { items } else { &[] }
 }
 
 /// The items of collections of one length, place by place.

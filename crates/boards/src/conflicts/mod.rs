@@ -57,14 +57,11 @@ impl Conflicts {
         let without_turn =
             |cube: Cube<WIDEST>| Cube { need: cube.need - turn_bit, forbid: cube.forbid - turn_bit };
         let guards = actions.iter().map(|action| without_turn(action.guard)).collect_vec();
-        let read = guards.iter().fold(Cube::default(), |all, guard| Cube {
-            need: all.need | guard.need,
-            forbid: all.forbid | guard.forbid,
-        });
+        let read = without_turn(program.read()?);
         let only_closes = |action: &Action<WIDEST>| {
             let after = action.outcome();
             let (may_set, may_clear) = (action.writes() - after.forbid, action.writes() - after.need);
-            action.proviso.is_none() && ((may_set & read.need) | (may_clear & read.forbid)).is_empty()
+            ((may_set & read.need) | (may_clear & read.forbid)).is_empty()
         };
         if actions.len() > MOST_BITS || !actions.iter().all(only_closes) {
             return None;

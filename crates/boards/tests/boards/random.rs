@@ -3,6 +3,7 @@
 use bouton_inventions::boards::{any_game, dominance_game, graph_game, placement_game};
 use bouton_inventions::seeded;
 use fastrand::Rng;
+use itertools::Itertools;
 
 use crate::comparison::compare;
 
@@ -37,4 +38,49 @@ fn games_on_graphs_agree_with_the_plain_search() {
 #[test]
 fn games_with_high_values_agree_with_the_plain_search() {
     assert_eq!(answered(dominance_game, 12, 2_500), 1.0);
+}
+
+/// Moves that need some cells near one and use some up, on a row or a ring. Many just fail to keep runs apart.
+fn row_game(random: &mut Rng) -> (String, String) {
+    let cells = random.usize(3..=11);
+    let wrap = if random.bool() { format!(" % {cells}") } else { String::new() };
+    let near = |random: &mut Rng, slack: i32| {
+        let offsets = -random.i32(0..=slack)..=random.i32(0..=1 + slack);
+        offsets.filter(|_| random.u8(..12) > 0).map(|offset| format!("(i + {offset}){wrap}")).join(", ")
+    };
+    let line = |_| {
+        let (needed, used) = (near(random, 0), near(random, 1));
+        format!(
+            "move for i in free if {{{needed}}} <= free and i % 7 != {} -> free - {{{used}}}",
+            random.u8(..14)
+        )
+    };
+    (
+        format!("position free: set\n{}", (0..1 + cells % 2).map(line).join("\n")),
+        format!("{{0..{}}}", cells - 1),
+    )
+}
+
+/// Both players mark cells, until a small goal is complete.
+fn marking_game(random: &mut Rng) -> (String, String) {
+    let (cells, size) = (random.usize(5..=10), random.usize(2..=3));
+    let goal = |_| format!("{{{}}}", (0..size).map(|_| random.usize(..cells)).join(", "));
+    let goals = (0..cells / 2).map(goal).join(", ");
+    let (result, misere) =
+        (["win", "win", "lose"][random.usize(..3)], ["", "", "", "misere"][random.usize(..4)]);
+    let text = format!(
+        "position marks: set\nmove for i in 0..{cells} - 1 if i not in marks -> marks + {{i}}
+        reach any(goal <= marks for goal in [{goals}]) to {result}\n{misere}"
+    );
+    (text, "{}".into())
+}
+
+#[test]
+fn games_on_rows_and_rings_agree_with_the_plain_search() {
+    assert!(answered(row_game, 200, 3_000) > 0.95);
+}
+
+#[test]
+fn games_with_small_goals_agree_with_the_plain_search() {
+    assert_eq!(answered(marking_game, 100, 3_000), 1.0);
 }

@@ -61,14 +61,38 @@ fn removal_games_are_seen_as_conflicts_in_any_wording() {
 
 #[test]
 fn boards_of_several_words_work() {
-    // Dawson's Kayles has period 34 from 53 on.
+    // Dawson's Kayles has period 34 from 53 on. Here it is on the even cells, beside a single move on the odd ones.
     for length in [56, 90, 158] {
-        assert_eq!(compiled_value(rules!("cram"), &format!("1, {length}"), Measure::Grundy, 1), 1);
+        let text = "position free: set\nmove for i in free if i + 2 in free -> free - {i, i + 2}";
+        let cells = format!("{{1, 3}} + {{2 * i for i in 0..{length} - 1}}");
+        assert_eq!(compiled_value(text, &cells, Measure::Grundy, 1), 0);
     }
     for gap in [35, 70] {
         let (text, start) = (rules!("toads"), format!("[1] + [0] * {gap} + [2]"));
         assert_eq!(compare(text, &start, 30_000, &mut fastrand::Rng::with_seed(1)), Some(true));
     }
+}
+
+#[test]
+fn long_rows_are_valued_run_by_run() {
+    let kayles = "param n = 300\nposition pins: set\nmove for i in pins -> pins - {i}
+        move for i in pins if (i + 1) % n in pins -> pins - {i, (i + 1) % n}";
+    // A row of Kayles has period 12 from 71 on, and a ring is lost.
+    assert_eq!(compiled_value(kayles, "{0..298}", Measure::Grundy, 1), 7);
+    assert_eq!(compiled_value(kayles, "{0..299}", Measure::Grundy, 1), 0);
+}
+
+#[test]
+fn treblecross_is_played_without_threats() {
+    // A strip of n is Dawson's octal game 0.007 on n + 2, whose zeros include 34 and 46 but not 42.
+    let lead = |n: u32| {
+        let text = format!(
+            "position marks: set\nmove for i in 1..{n} if i not in marks -> marks + {{i}}
+            reach any(i + 1 in marks and i + 2 in marks for i in marks) to win"
+        );
+        compiled_value(&text, "{}", Measure::Outcome, 1)
+    };
+    assert_eq!([32, 40, 44].map(lead), [-1, 1, -1]);
 }
 
 #[test]
