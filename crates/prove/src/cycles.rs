@@ -17,7 +17,11 @@ const REPEATS: usize = 3;
 
 /// The shortest cycle that fills the later half of a table of one field.
 pub(crate) fn cycle(table: &Table, measure: Measure, turns: usize) -> Option<Sequence> {
-    let mut values = values(table, measure, turns)?;
+    cycle_in(values(table, measure, turns)?)
+}
+
+/// The shortest cycle that fills the later half of these values.
+pub(crate) fn cycle_in(mut values: Vec<u32>) -> Option<Sequence> {
     let (preperiod, period) = repetition(&values)?;
     values.truncate(preperiod + period);
     Some(Sequence { values, preperiod })
@@ -25,8 +29,7 @@ pub(crate) fn cycle(table: &Table, measure: Measure, turns: usize) -> Option<Seq
 
 /// The values in a table of one field, by position and then by turn.
 fn values(table: &Table, measure: Measure, turns: usize) -> Option<Vec<u32>> {
-    let mut values =
-        vec![if measure == Measure::Outcome { WON as u32 } else { 0 }; table.side as usize * turns];
+    let mut values = vec![blank(measure); table.side as usize * turns];
     for row in &table.rows {
         let (value, tracks) = row.split_last()?;
         values[tracks[0] as usize * turns + tracks.get(1).map_or(0, |turn| *turn as usize)] =
@@ -54,6 +57,29 @@ fn repetition<T: PartialEq>(values: &[T]) -> Option<(usize, usize)> {
     Some((preperiod, period))
 }
 
+/// The values of a table in which only the track `counter` is large, if they repeat along it for each choice of the others.
+pub(crate) fn by_modes(table: &Table, measure: Measure, counter: usize) -> Option<Valuation> {
+    let value = table.rows.first()?.len() - 1;
+    let mode = |row: &&Vec<u64>| [&row[..counter], &row[counter + 1..value]].concat();
+    let others = Var::first(value).into_iter().filter(|var| var.0 as usize != counter);
+    let mut cases = Vec::new();
+    for (mode, rows) in table.rows.iter().into_group_map_by(mode) {
+        let mut values = vec![blank(measure); table.side as usize];
+        for row in rows {
+            values[row[counter] as usize] = row[value].try_into().ok()?;
+        }
+        let repeats =
+            Predicate::Sequence(cycle_in(values)?.into()).of([counter, value].map(|track| Var(track as u32)));
+        cases.push(Formula::all(others.clone().zip(mode).map(|(var, own)| var.equals(own))) & repeats);
+    }
+    Some(Valuation::of_graph(measure, Formula::any(cases), Var(value as u32)))
+}
+
+/// The value of a position that a table leaves out.
+fn blank(measure: Measure) -> u32 {
+    if measure == Measure::Outcome { WON as u32 } else { 0 }
+}
+
 /// The values of a table that repeats along each of its `numbers` axes. A last track may be the turn.
 pub(crate) fn lattice(table: &Table, measure: Measure, numbers: usize, turns: usize) -> Option<Valuation> {
     let tracks = numbers + turns - 1;
@@ -71,7 +97,7 @@ pub(crate) fn lattice(table: &Table, measure: Measure, numbers: usize, turns: us
     axes.extend((turns > 1).then_some((0, turns)));
     let extents = axes.iter().map(|(preperiod, period)| preperiod + period).collect_vec();
     let cells = Some(extents.iter().product()).filter(|cells| *cells <= MOST_CELLS)?;
-    let mut values = vec![if measure == Measure::Outcome { WON as u32 } else { 0 }; cells];
+    let mut values = vec![blank(measure); cells];
     for row in table
         .rows
         .iter()

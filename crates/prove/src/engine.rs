@@ -6,7 +6,7 @@ use bouton_budget::Budget;
 use bouton_check::{Dynamic, Evidence, Lemma, Maximum};
 use bouton_logic::{Family, Measure, Topic};
 use bouton_rules::{Fold, Int, Move, Result, State, Value};
-use bouton_solve::{Basis, Effort, Engine, MovesTo, Reply};
+use bouton_solve::{Effort, Engine, MovesTo, Reply};
 use itertools::Itertools;
 
 use crate::Prover;
@@ -39,16 +39,18 @@ fn provable(measure: bouton_solve::Measure) -> Measure {
 }
 
 impl Prover {
+    pub(crate) fn is_board(&self, position: &Value) -> bool {
+        position.parts().iter().all(|part| {
+            Family::of(&self.rules, &State::new(part.clone())).is_none_or(|(family, tracks)| {
+                !family.lengths.is_empty() && tracks.iter().all(|track| *track < BOARD_SIDE.into())
+            })
+        })
+    }
+
     /// Looks for theorems until they give this value. An error in the rules at some other position is no
     /// fault of this question, so it only ends the search.
     fn solve_for(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Option<Int>> {
-        let is_board = |part: &Value| {
-            let shape = Family::of(&self.rules, &State::new(part.clone()));
-            shape.is_none_or(|(family, tracks)| {
-                !family.lengths.is_empty() && tracks.iter().all(|track| *track < BOARD_SIDE.into())
-            })
-        };
-        if state.position.parts().iter().all(is_board) {
+        if self.is_board(&state.position) {
             return self.theory.value(measure, state, budget);
         }
         let mut asked = Vec::new();
@@ -128,10 +130,6 @@ impl Engine for SharedProver {
             "" => "automata, since the question is linear arithmetic".into(),
             theorems => format!("a theorem on {theorems}"),
         }
-    }
-
-    fn basis(&self) -> Basis {
-        Basis::Proved
     }
 
     fn value(

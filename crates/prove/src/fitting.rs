@@ -12,8 +12,8 @@ use bouton_logic::{Measure, undecided};
 use bouton_rules::Result;
 
 use crate::Prover;
-use crate::guess::{CONFIRMED_NODES, Candidate, Race};
-use crate::prover::{reached, share};
+use crate::prover::{reached, share, succeeded};
+use crate::race::{CONFIRMED_NODES, Candidate, Race};
 use crate::tables::{DRAWN, Table};
 
 /// The cap on an automaton in a quick check, and how many of a group's smallest guesses get one.
@@ -87,10 +87,7 @@ impl Prover {
                 _ => continue,
             };
             let attempt = share(budget, 0.8).with_time(time);
-            if matches!(
-                reached(self.try_candidate(race, fit.candidate, CONFIRMED_NODES, &attempt), budget)?,
-                Ok(true)
-            ) {
+            if succeeded(self.try_candidate(race, fit.candidate, CONFIRMED_NODES, &attempt), budget)? {
                 return Ok(true);
             }
         }

@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use bouton_automata::{Formula, Linear, Tally, Var};
+use bouton_automata::{Compare, Formula, Linear, Predicate, Tally, Var};
 use bouton_budget::Budget;
 use bouton_logic::{
     Branch, Known, Term, Translation, Want, fold_items, fold_value, needed_numeration, undecided,
 };
 use bouton_rules::{Builtin, Error, Fold, Result, Value};
-use dashu_int::ops::UnsignedAbs;
+use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
@@ -20,7 +20,7 @@ const MOST_ITEMS: usize = 100_000;
 
 fn is_by_items(function: Builtin) -> bool {
     use Builtin::*;
-    matches!(function, Count | Len | Sum | Min | Max | List | Set | Sorted)
+    matches!(function, Count | Len | Sum | Min | Max | Xor | List | Set | Sorted)
 }
 
 /// Takes out of a conjunction the bounds on single variables, if each of `vars` has an upper one. A box
@@ -109,6 +109,14 @@ impl Prover {
                 let name: &str = fold.function.into();
                 value.ok_or_else(|| Error::input(format!("`{name}` has no items to choose from")))?.into()
             }
+            Builtin::Xor => {
+                let mut total = UBig::ZERO;
+                for cell in &cells {
+                    let Term::Number(term) = &cell.item else { return Err(unfit()) };
+                    total ^= self.xor(cell, term, budget)?;
+                }
+                total.into()
+            }
             function => {
                 let mut rows = Vec::new();
                 for cell in &cells {
@@ -138,6 +146,24 @@ impl Prover {
             .tally(&by_track, ranges.as_deref(), budget)
             .map_err(undecided)?;
         tally.ok_or_else(|| Error::unknown("the items have no end"))
+    }
+
+    /// A bit of the xor is set if an odd count of the items have it.
+    fn xor(&mut self, cell: &Branch<Term>, term: &Linear, budget: &Budget) -> Result<UBig> {
+        let Tally { min, max, .. } = self.tally(cell, term, budget)?;
+        UBig::try_from(min.unwrap_or_default()).map_err(|_| Error::unknown("an item is negative"))?;
+        // An automaton for one bit would have to remember all the digits after it, so the bit is a track in the box.
+        let (bit, mut total) = (
+            cell.bound.iter().fold(cell.guard.unused_var(), |unused, var| unused.max(Var(var.0 + 1))),
+            UBig::ZERO,
+        );
+        let has_bit = cell.guard.clone() & Predicate::BitAnd.of([term.clone(), bit.into(), bit.into()]);
+        for place in (0..max.unwrap_or_default().bit_len()).map(|bit| UBig::ONE << bit) {
+            let guard = has_bit.clone() & bit.at_least(place.clone()) & bit.at_most(place.clone());
+            let cell = Branch { bound: [&cell.bound[..], &[bit]].concat(), guard, item: cell.item.clone() };
+            total += self.tally(&cell, &0.into(), budget)?.count % 2u8 * place;
+        }
+        Ok(total)
     }
 
     /// Each choice with its item.

@@ -4,27 +4,35 @@
 //! ranking that shows that play ends. It decides claims with what it finds, and as a [`SharedProver`] it
 //! answers the planner's questions about positions and ranges of any size.
 
+mod bisection;
+mod choices;
 mod claims;
 mod cycles;
 mod engine;
 mod fitting;
 mod folds;
 mod guess;
+mod intervals;
+mod invariants;
 mod moves;
 mod numerations;
 mod observation;
 mod phases;
 mod prover;
+mod race;
 mod ranking;
 mod refining;
 mod remainders;
 mod rounds;
 mod tables;
 mod takes;
+mod timeline;
 mod totals;
 mod wide;
 
+pub use choices::first_moves;
 pub use claims::Decision;
 pub use engine::{SharedProver, method};
+pub use invariants::LARGE_BITS;
 pub use observation::Observation;
 pub use prover::{Computer, Prover};

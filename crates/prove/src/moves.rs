@@ -1,18 +1,17 @@
 //! The moves that reach a value, found without listing the others.
 
-use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
 use bouton_automata::{Automaton, Compare, Numeration};
 use bouton_budget::Budget;
 use bouton_heaps::{Leaves, Period};
-use bouton_logic::{Branch, Family, Measure, Model, Step, Topic, Valuation, undecided};
-use bouton_rules::{Error, Evaluator, Int, LabelPiece, Move, Outcome, Result, State};
+use bouton_logic::{Branch, Family, Measure, Model, Step, Topic, Valuation, is_readable, undecided};
+use bouton_rules::{Error, Int, LabelPiece, Move, Outcome, Result, State};
 use bouton_solve::MovesTo;
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
-use crate::{Prover, takes};
+use crate::{Prover, bisection, first_moves, takes};
 
 /// With no more moves than this, it is quicker to look each option up.
 const FEW_MOVES: usize = 64;
@@ -26,16 +25,8 @@ const MOST_SPLITS: usize = 100_000;
 
 impl Prover {
     pub(crate) fn has_few_moves(&self, state: &State, budget: &Budget) -> bool {
-        let mut count = 0;
-        let listed = Evaluator::new(&self.rules, &budget.child().with_time(LISTING_TIME)).for_each_move(
-            state,
-            false,
-            |_| {
-                count += 1;
-                Ok(if count > FEW_MOVES { Break(()) } else { Continue(()) })
-            },
-        );
-        listed.is_ok() && count <= FEW_MOVES
+        first_moves(&self.rules, state, FEW_MOVES + 1, false, &budget.child().with_time(LISTING_TIME))
+            .is_ok_and(|moves| moves.len() <= FEW_MOVES)
     }
 
     /// `None` unless a solution at hand covers the options.
@@ -50,6 +41,9 @@ impl Prover {
         let Some(solution) = self.theory.solution(&topic) else { return Ok(None) };
         let valuation = takes::options_of(solution, &given, budget)?.or(solution.valuation(budget)?);
         let Some(valuation) = valuation else { return Ok(None) };
+        if !is_readable(valuation.formula()) || !self.theory.model(&topic.family, budget)?.is_linear() {
+            return bisection::moves_to(&self.theory, &topic, request, budget);
+        }
         let model = self.labelled_model(&topic.family, budget)?;
         // The value is one more given track, so that one automaton serves every request.
         let value = model.unused_var();

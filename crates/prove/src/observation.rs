@@ -41,7 +41,7 @@ impl Prover {
             .map(|bits| 1u64 << bits)
             .take_while(|side| side.saturating_pow(numbers as u32) <= MOST_CELLS)
         {
-            match self.table(&topic, side, &budget) {
+            match self.table(&topic, side, &vec![side; numbers], &budget) {
                 Ok(table) => largest = Some(table),
                 Err(error) if error.is_input() => return Err(error),
                 Err(_) => break,

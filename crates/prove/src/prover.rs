@@ -8,7 +8,7 @@ use bouton_budget::{Budget, Instant};
 use bouton_check::{Evidence, Lemma, Theory, heaps_measure};
 use bouton_heaps::Takes;
 use bouton_logic::{Family, Measure, Model, Topic, Valuation};
-use bouton_rules::{Error, ErrorKind, Evaluator, FieldKind, Oracle, Result, Rules};
+use bouton_rules::{Error, ErrorKind, Evaluator, Oracle, Result, Rules};
 use bouton_solve::Solver;
 use rustc_hash::FxHashMap;
 
@@ -72,6 +72,11 @@ pub(crate) fn reached<T>(result: Result<T>, budget: &Budget) -> Result<Result<T>
         Err(error) => Ok(budget.check().map(|()| Err(error))?),
         done => Ok(done),
     }
+}
+
+/// Whether an attempt came off. It fails as [`reached`] does.
+pub(crate) fn succeeded(attempt: Result<bool>, budget: &Budget) -> Result<bool> {
+    Ok(reached(attempt, budget)?.unwrap_or(false))
 }
 
 impl Prover {
@@ -159,25 +164,15 @@ impl Prover {
             if self.solve_as_takes(topic, model, budget)? {
                 return Ok(());
             }
-            let is_one_field =
-                is_single && matches!(&self.rules.fields[..], [field] if field.kind == FieldKind::Natural);
-            if is_one_field
-                && model.is_linear()
-                && scale(model) > TABLE_REACH.into()
-                && let Some(ranking) = self.ranking(&topic.family, budget)?
-            {
+            if model.is_linear() && scale(model) > TABLE_REACH.into() {
                 for text in remainders::by_constants(topic, model) {
                     if self.try_formula(topic, &text, &share(budget, 0.2))? {
                         return Ok(());
                     }
                 }
-                let solved = self.solve_in_phases(
-                    topic,
-                    model,
-                    &ranking,
-                    &share(budget, if is_vast { 0.2 } else { 0.5 }),
-                );
-                if matches!(reached(solved, budget)?, Ok(true)) {
+                let solved =
+                    self.solve_in_phases(topic, model, &share(budget, if is_vast { 0.2 } else { 0.5 }));
+                if succeeded(solved, budget)? {
                     return Ok(());
                 }
             }
@@ -216,9 +211,7 @@ impl Prover {
                 }
             }
             let model = self.theory.model(&topic.family, budget)?;
-            if let Some(ranking) = self.ranking(&topic.family, budget)? {
-                self.solve_in_phases(&topic, &model, &ranking, &share(budget, 0.5))?;
-            }
+            self.solve_in_phases(&topic, &model, &share(budget, 0.5))?;
         }
         Ok(())
     }

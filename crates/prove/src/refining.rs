@@ -13,8 +13,8 @@ use dashu_int::{IBig, UBig};
 
 use crate::Prover;
 use crate::fitting::Fit;
-use crate::guess::{CONFIRMED_NODES, Candidate, Race};
 use crate::prover::{reached, share};
+use crate::race::{CONFIRMED_NODES, Candidate, Race};
 
 /// A failure within this many times the table's side is one that the next tables would show.
 const NEAR: u64 = 24;

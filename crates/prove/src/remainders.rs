@@ -26,6 +26,7 @@ pub(crate) fn fitting(table: &Table, topic: &Topic, model: &Model) -> Vec<String
     let (names, mut texts) = (&model.names, Vec::new());
     let is_plain = topic.family == Family::default() && model.vars().len() == names.len();
     let width = if is_plain && names.len() <= MOST_FIELDS { names.len() } else { 0 };
+    let side = table.side.min(if width < MOST_FIELDS { 18 } else { 9 });
     for (heap, others, extra) in itertools::iproduct!(0..width, (0..width).powerset().skip(1), 0..3) {
         let readings = match topic.measure {
             _ if others.contains(&heap) => Vec::new(),
@@ -41,7 +42,7 @@ pub(crate) fn fitting(table: &Table, topic: &Topic, model: &Model) -> Vec<String
         let remainder = format!("{} % ({})", names[heap], terms.format(" + "));
         for reading in readings {
             // Where a field is 0, the game may well be an exception.
-            let is_usual = |row: &&Vec<u64>| !row[..width].contains(&0);
+            let is_usual = |row: &&Vec<u64>| row[..width].iter().all(|field| (1..side).contains(field));
             let fits = |row: &Vec<u64>| {
                 let rest = row[heap] % (others.iter().map(|field| row[*field]).sum::<u64>() + extra);
                 match reading {
@@ -51,7 +52,7 @@ pub(crate) fn fitting(table: &Table, topic: &Topic, model: &Model) -> Vec<String
                 }
             };
             let rows = || table.rows.iter().filter(is_usual);
-            let cells = itertools::repeat_n(1..table.side, width).multi_cartesian_product();
+            let cells = itertools::repeat_n(1..side, width).multi_cartesian_product();
             // Not all cells need be positions.
             if rows().all(fits) && 3 * rows().count() > cells.filter(fits).count() {
                 texts.push(match reading {
@@ -75,7 +76,9 @@ pub(crate) fn by_constants(topic: &Topic, model: &Model) -> Vec<String> {
     }
     let vast = constants(&model.conditions()).into_iter().filter(|constant| *constant > LEAST_MODULUS.into());
     let moduli = vast
-        .filter(|_| topic.measure == Measure::Grundy)
+        .filter(|_| {
+            topic.measure == Measure::Grundy && topic.family == Family::default() && model.names.len() == 1
+        })
         .unique()
         .take(2)
         .flat_map(|constant| [&constant + 1u8, constant]);

@@ -3,8 +3,8 @@
 use bouton_automata::{Compare, Formula, Linear, Var};
 use bouton_budget::Budget;
 use bouton_learn::Graph;
-use bouton_logic::{Family, Measure, Model, Topic, at, folded, undecided, unfolded};
-use bouton_rules::{Error, Evaluator, FieldKind, Int, Outcome, Result};
+use bouton_logic::{Family, Measure, Model, Topic, at, folded, is_readable, undecided, unfolded};
+use bouton_rules::{Error, Evaluator, FieldKind, Int, Outcome, Result, State};
 use bouton_solve::{Effort, Region};
 use dashu_int::UBig;
 use itertools::Itertools;
@@ -18,12 +18,21 @@ pub(crate) const WON: u64 = 1;
 pub(crate) const DRAWN: u64 = 2;
 /// A smaller box is solved position by position, which is over before a table's code is compiled.
 const TABLE_CELLS: u64 = 300;
+/// A track with no more values than this is a mode of the game, and not a size.
+pub(crate) const SMALL_EXTENT: u64 = 128;
 
 /// The positions whose tracks are below `side`. Won ones are left out of a table of outcomes.
 pub(crate) struct Table {
     pub side: u64,
     /// Each position's tracks, and then its value as a graph holds it.
     pub rows: Vec<Vec<u64>>,
+}
+
+impl Table {
+    pub fn of_kernel(graph: &Graph, side: u64, budget: &Budget) -> Result<Self> {
+        let lost = graph.kernel(side, budget).map_err(undecided)?;
+        Ok(Self { side, rows: lost.into_iter().map(|tracks| [tracks, vec![0]].concat()).collect() })
+    }
 }
 
 pub(crate) fn solver_measure(measure: Measure) -> bouton_solve::Measure {
@@ -58,28 +67,50 @@ pub(crate) fn decoded(measure: Measure, code: u64) -> Int {
 }
 
 impl Prover {
-    pub(crate) fn table(&mut self, topic: &Topic, side: u64, budget: &Budget) -> Result<Table> {
+    /// For each track, the number that it stays below, if that is small.
+    pub(crate) fn extents(&mut self, model: &Model, budget: &Budget) -> Result<Vec<Option<u64>>> {
+        let (end, decider) = (model.unused_var(), self.theory.decider());
+        let extent = |var: Var| {
+            if self.rules.condition.is_none() || !is_readable(&model.position) {
+                return Ok((var.0 as usize == model.names.len() * model.family.parts).then_some(2));
+            }
+            let passes = Formula::exists(model.vars(), model.position.clone() & var.at_least(end));
+            let least =
+                decider.least(&(end.above(0) & end.at_most(SMALL_EXTENT) & !passes), &[end], budget)?;
+            Ok(least.and_then(|least| u64::try_from(&least[0]).ok()))
+        };
+        model.vars().into_iter().map(extent).collect()
+    }
+
+    /// Each number is below its own limit, which is `side` unless no position has a greater one there.
+    pub(crate) fn table(
+        &mut self,
+        topic: &Topic,
+        side: u64,
+        limits: &[u64],
+        budget: &Budget,
+    ) -> Result<Table> {
         if topic.measure != Measure::Depth {
-            return self.plain_table(topic, side, budget);
+            return self.plain_table(topic, side, limits, budget);
         }
-        let unwon =
-            self.plain_table(&Topic { measure: Measure::Outcome, ..topic.clone() }, side, budget)?.rows;
+        let unwon = self
+            .plain_table(&Topic { measure: Measure::Outcome, ..topic.clone() }, side, limits, budget)?
+            .rows;
         if unwon.iter().any(|row| row.last() == Some(&DRAWN)) {
             return Err(Error::unknown("a drawn position has no depth"));
         }
         // Both tables are in one order.
-        let (mut table, mut lost) = (self.plain_table(topic, side, budget)?, unwon.iter().peekable());
+        let (mut table, mut lost) = (self.plain_table(topic, side, limits, budget)?, unwon.iter().peekable());
         for (depth, tracks) in table.rows.iter_mut().filter_map(|row| row.split_last_mut()) {
             *depth = 2 * *depth + u64::from(lost.next_if(|row| row.starts_with(tracks)).is_none());
         }
         Ok(table)
     }
 
-    fn plain_table(&mut self, topic: &Topic, side: u64, budget: &Budget) -> Result<Table> {
+    fn plain_table(&mut self, topic: &Topic, side: u64, limits: &[u64], budget: &Budget) -> Result<Table> {
         let (rules, measure) = (self.rules.clone(), topic.measure);
-        let (numbers, turns) =
-            (topic.family.width(&rules) * topic.family.parts, rules.sides.len().max(1) as u64);
-        let cells = side.saturating_pow(numbers as u32).saturating_mul(turns);
+        let (numbers, turns) = (limits.len(), rules.sides.len().max(1) as u64);
+        let cells = limits.iter().copied().fold(turns, u64::saturating_mul);
         budget.claim(
             usize::try_from(cells).unwrap_or(usize::MAX).saturating_mul(if measure == Measure::Outcome {
                 8
@@ -89,13 +120,14 @@ impl Prover {
         )?;
         let is_plain = topic.family == Family::default()
             && rules.fields.iter().all(|field| field.kind == FieldKind::Natural);
-        let region = Region { ranges: vec![0..=side as i64 - 1; numbers], turns: turns as u8 };
+        let region =
+            Region { ranges: limits.iter().map(|limit| 0..=*limit as i64 - 1).collect(), turns: turns as u8 };
         let table = match is_plain && cells > TABLE_CELLS {
             true => self.computer.table(solver_measure(measure), &region, Effort::Full, budget)?.answer(),
             false => None,
         };
         let (mut rows, mut meter) = (Vec::new(), budget.meter());
-        let limits = (0..numbers).map(|_| side).chain((turns > 1).then_some(turns)).collect_vec();
+        let limits = limits.iter().copied().chain((turns > 1).then_some(turns)).collect_vec();
         let mut tracks = vec![0; limits.len()];
         for _ in 0..cells {
             meter.spend(1)?;
@@ -124,10 +156,14 @@ impl Prover {
     }
 
     /// `None` if the tracks are not a position, as the evaluator writes it.
-    pub(crate) fn value_at(&mut self, topic: &Topic, tracks: &[u64], budget: &Budget) -> Result<Option<Int>> {
-        let (rules, part) = (&self.rules, Family { parts: 1, ..topic.family.clone() });
-        let tracks = tracks.iter().map(|track| UBig::from(*track)).collect_vec();
-        for own in tracks.chunks(part.width(rules)).take(topic.family.parts) {
+    pub(crate) fn state_at(
+        &self,
+        family: &Family,
+        tracks: &[UBig],
+        budget: &Budget,
+    ) -> Result<Option<State>> {
+        let (rules, part) = (&self.rules, Family { parts: 1, ..family.clone() });
+        for own in tracks.chunks(part.width(rules)).take(family.parts) {
             let state = part.state(rules, own);
             let is_as_written = Family::of(rules, &state)
                 .is_some_and(|(family, written)| family == part && written.starts_with(own));
@@ -137,9 +173,16 @@ impl Prover {
                 return Ok(None);
             }
         }
-        self.computer
-            .value(solver_measure(topic.measure), &topic.family.state(rules, &tracks), budget)
-            .map(Some)
+        Ok(Some(family.state(rules, tracks)))
+    }
+
+    pub(crate) fn value_at(&mut self, topic: &Topic, tracks: &[u64], budget: &Budget) -> Result<Option<Int>> {
+        let state = self.state_at(
+            &topic.family,
+            &tracks.iter().map(|track| UBig::from(*track)).collect_vec(),
+            budget,
+        )?;
+        state.map(|state| self.computer.value(solver_measure(topic.measure), &state, budget)).transpose()
     }
 
     /// The lost positions as the kernel of a graph, where that is known to stay within any box.

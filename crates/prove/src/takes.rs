@@ -1,6 +1,5 @@
 //! Reads a game as one heap with a limit on the take, so that Schwenk's theorem or Levine's solves it.
 
-use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use bouton_automata::{Automaton, Compare, Formula, Numeration, Var};
@@ -11,8 +10,8 @@ use bouton_rules::{Clause, Evaluator, Expr, Node, Result, Rules};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
-use crate::Prover;
 use crate::prover::share;
+use crate::{Prover, first_moves};
 
 /// A heap that no limit in the first moves comes near, with many small divisors.
 const VAST_HEAP: u64 = 720_720 << 30;
@@ -106,7 +105,7 @@ impl Prover {
     /// What the first moves from a vast heap suggest: the other field is the limit, or else the last take.
     fn readings(&mut self, model: &Model, heap: usize, budget: &Budget) -> Result<Option<Vec<Dynamic>>> {
         let (stones, other) = (&model.names[heap], &model.names[1 - heap]);
-        let Some(after) = other_fields(&self.rules, heap, budget)? else { return Ok(None) };
+        let Some(after) = other_fields(&self.rules, heap, budget) else { return Ok(None) };
         let line = |[one, two]: [IBig; 2]| {
             Some((u32::try_from(&two - &one).ok()?, i32::try_from(one * 2u8 - two).ok()?))
         };
@@ -137,20 +136,14 @@ fn tracks(heap: usize, other: u32) -> [UBig; 2] {
 }
 
 /// The other field after the first two moves from a vast heap, if they take 1 and 2.
-fn other_fields(rules: &Rules, heap: usize, budget: &Budget) -> Result<Option<[IBig; 2]>> {
-    let budget = &budget.child().with_time(LISTING_TIME);
-    let (mut evaluator, mut options) = (Evaluator::new(rules, budget), Vec::new());
+fn other_fields(rules: &Rules, heap: usize, budget: &Budget) -> Option<[IBig; 2]> {
     let from = Family::default().state(rules, &tracks(heap, 2));
     // An error there is no fault of the question's.
-    let listed = evaluator.for_each_move(&from, false, |choice| {
-        options.extend(
-            Family::of(rules, &choice.to).map(|(_, tracks)| tracks).filter(|tracks| tracks.len() == 2),
-        );
-        Ok(if options.len() < 2 { Continue(()) } else { Break(()) })
-    });
+    let moves = first_moves(rules, &from, 2, false, &budget.child().with_time(LISTING_TIME)).ok()?;
+    let options = moves.iter().filter_map(|choice| Family::of(rules, &choice.to)).map(|(_, tracks)| tracks);
     let after =
-        (1..).zip(options).filter(|(take, to)| listed.is_ok() && to[heap] == (VAST_HEAP - take).into());
-    Ok(after.map(|(_, to)| to[1 - heap].clone().into()).collect_array())
+        (1..).zip(options).filter(|(take, to)| to.len() == 2 && to[heap] == (VAST_HEAP - take).into());
+    after.map(|(_, to)| to[1 - heap].clone().into()).collect_array()
 }
 
 /// The outcomes of the options of one position. A take wins only if it is a sum of the heap's least terms.

@@ -21,6 +21,7 @@ use bouton_rules::{Error, ErrorKind, Fold, Int, Outcome, Result, Rules, State, V
 use bouton_solve::{Basis, Census, Effort, Engine, Folder, Measure, Region, Reply, Solver, Table, within};
 
 pub use options::{Goal, Listing, Search};
+pub(crate) use sums::writer;
 
 /// The longest that a question waits for a proof, while it might still be computed.
 const PROOF_TIME: Duration = Duration::from_secs(10);
@@ -120,6 +121,11 @@ impl Planner {
         Ok(Reply::Declined)
     }
 
+    /// What the prover's last answer rested on.
+    fn theorem_basis(&self) -> Basis {
+        self.prover.as_ref().map_or(Basis::Computed, |prover| prover.inner.basis())
+    }
+
     /// The answer from the theorems at hand.
     fn by_theorem<T>(&mut self, request: Request<T>, budget: &Budget) -> Result<Option<T>> {
         let Some(prover) = &mut self.prover else { return Ok(None) };
@@ -155,7 +161,7 @@ impl Planner {
         for turn in [1, 4, 16].map(|times| times * Effort::QUICK) {
             let began = Instant::now();
             if let Some(answer) = self.by_new_theorem(request, Some(turn), budget)? {
-                return Ok(Some((answer, Basis::Proved)));
+                return Ok(Some((answer, self.theorem_basis())));
             }
             // An engine may have to start again after a turn, so it is not held up for a prover that gave up.
             if began.elapsed() > turn / 2 {
@@ -179,7 +185,7 @@ impl Planner {
         let mut was_hurried = false;
         if self.prover.is_some() {
             if let Some(answer) = self.by_theorem(request, budget)? {
-                return Ok(Some((answer, Basis::Proved)));
+                return Ok(Some((answer, self.theorem_basis())));
             }
             let worth = match compute(self, Effort::Quick, budget) {
                 Ok(Reply::Answer(answer)) => return Ok(Some((answer, Basis::Computed))),
@@ -193,7 +199,7 @@ impl Planner {
             };
             let began = Instant::now();
             if let Some(answer) = self.by_new_theorem(request, worth, budget)? {
-                return Ok(Some((answer, Basis::Proved)));
+                return Ok(Some((answer, self.theorem_basis())));
             }
             was_hurried = began.elapsed() > PROOF_TIME / 2;
         }
@@ -204,7 +210,7 @@ impl Planner {
             && let Some(time) = budget.time_left().filter(|&time| time > PROOF_TIME)
             && let Ok(Some(answer)) = self.prove_for(time, request, budget)
         {
-            return Ok(Some((answer, Basis::Proved)));
+            return Ok(Some((answer, self.theorem_basis())));
         }
         let reply = reply.map_err(|error| match error.kind() {
             ErrorKind::Stopped(stop)
@@ -291,7 +297,7 @@ impl Solver for Planner {
         // No table reaches so far, and where there is a theorem it is mostly found sooner than a search gives up.
         let is_vast = state.position.parts().iter().flat_map(Value::fields).any(is_vast);
         if is_vast && let Some(value) = self.by_new_theorem(request, Some(Effort::QUICK / 2), budget)? {
-            self.basis = Basis::Proved;
+            self.basis = self.theorem_basis();
             return Ok(value);
         }
         let compute =

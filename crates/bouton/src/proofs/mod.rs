@@ -1,5 +1,7 @@
 //! Proving, and checking certificates.
 
+mod narrowed;
+mod provers;
 mod report;
 
 use std::sync::{Arc, MutexGuard};
@@ -16,6 +18,7 @@ use bouton_rules::{Error, Result, Rules};
 use bouton_solve::Engine;
 pub use report::{Proof, Status};
 
+use self::provers::Provers;
 use crate::Game;
 use crate::planner::Planner;
 
@@ -31,18 +34,21 @@ const OBSERVATION_SHARE: f32 = 0.05;
 /// What has been proved about one game, shared between `prove` and the planner.
 pub(crate) struct Theorems {
     prover: SharedProver,
-    /// Whether a theorem could ever answer one of the planner's questions.
-    is_of_use: bool,
+    rules: Arc<Rules>,
+}
+
+fn prover_for(rules: &Arc<Rules>) -> SharedProver {
+    SharedProver::new(Prover::new(rules.clone(), Box::new(Planner::new(rules, None))))
 }
 
 impl Theorems {
     pub fn new(rules: &Arc<Rules>) -> Self {
-        let prover = Prover::new(rules.clone(), Box::new(Planner::new(rules, None)));
-        Self { prover: SharedProver::new(prover), is_of_use: rules.pick.is_none() }
+        Self { prover: prover_for(rules), rules: rules.clone() }
     }
 
+    /// `None` if no theorem could ever answer one of the planner's questions.
     pub fn engine(&self) -> Option<Box<dyn Engine>> {
-        self.is_of_use.then(|| Box::new(self.prover.clone()) as _)
+        self.rules.pick.is_none().then(|| Box::new(Provers::new(&self.rules, self.prover.clone())) as _)
     }
 
     /// The planner cannot be asked anything while this is held.

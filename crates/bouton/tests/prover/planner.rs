@@ -32,8 +32,47 @@ fn a_vast_heap_of_kayles_has_its_winning_moves() {
 }
 
 #[test]
+fn winning_moves_are_found_among_billions() {
+    let take = "position n; move \"take {k}\" for k in 1..10^9 -> n - k";
+    for (rules, position, label, to) in [
+        (take, "10^18 + 500000000", "take 500000001", "999999999999999999"),
+        (
+            "position a, b unordered; move \"{k} times\" if a > 0 for k in 1..b // a -> a, b - k * a",
+            "7,10^18",
+            "142857142857142856 times",
+            "(7, 8)",
+        ),
+        (
+            "position row: list; move \"{k} from {i}\" for i in 0..len(row) - 1, k in 1..row[i] -> updated(row, i, row[i] - k)",
+            "[5] * 20 + [10^18, 2]",
+            "999999999999999998 from 20",
+            &format!("{:?}", [[5; 20].as_slice(), &[2, 2]].concat()),
+        ),
+    ] {
+        let mut game = game(rules);
+        let state = game.state(&[position], None, &ample()).unwrap();
+        let solution = game.solve(&state, &ample()).unwrap();
+        let moves = solution.winning_moves.iter().map(|choice| (&*choice.label, &*choice.to));
+        assert_eq!((moves.collect::<Vec<_>>(), solution.unsettled), (vec![(label, to)], false));
+    }
+}
+
+/// The checker does not see that the other positions, at which these rules raise an error, are out of reach.
+#[test]
+fn a_theorem_on_the_reachable_positions_counts_as_computed() {
+    let mut game = game("position n, i; move for k in 1..[4, 4, 4][i] -> n - k, (i + 1) % 3");
+    let state = game.state(&["10^18 + 2,0"], None, &ample()).unwrap();
+    let solution = game.solve(&state, &ample()).unwrap();
+    assert_eq!(
+        (solution.basis, &*solution.winning_moves[0].to),
+        (Basis::Computed, "(1000000000000000000, 1)")
+    );
+}
+
+#[test]
 fn folds_over_vast_ranges() {
     gives("survivor", "sum(n for n in 1..10^18 if loses(n))", "100000000000000000500000000000000000");
+    gives("nim", "xor(grundy(n) for n in 7..10^16 + 2)", "10000000000000004");
     gives(
         "whipped_cream",
         "count(loses(a, b) for a in 0..10^18, b in 0..10^18) == 2 * floor((10^18 + 1) / phi^2) + 1",
@@ -62,6 +101,12 @@ fn theorems_and_tables_give_the_same_answers() {
         ),
         ("kayles", true, "[(ways_to_win(n), winning_moves(n)) for n in 200..215]"),
         ("kayles_row.game", true, "[(ways_to_win(n), winning_moves(n)) for n in 200..215]"),
+        ("euclid.game", false, "[(ways_to_win(n, m), winning_moves(m, n)) for n in 995..1005, m in 1..9]"),
+        (
+            "position n, p, q where 0 < p <= q; move for k in p..q with left = n - k if left >= 0 -> left, p, q",
+            false,
+            "[(ways_to_win(n, 40, 130), winning_moves(n, 3, 99)) for n in 120..400]",
+        ),
         ("delete_nim.game", false, "[ways_to_win(n, 101) for n in 99..103]"),
     ];
     for (rules, grundy, expression) in cases {

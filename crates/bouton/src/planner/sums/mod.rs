@@ -8,7 +8,7 @@ mod ending;
 mod fields;
 mod items;
 mod part;
-mod writer;
+pub mod writer;
 
 use std::collections::HashMap;
 use std::sync::Arc;
