@@ -1,6 +1,8 @@
 //! What a player aims for under a formula: a losing position for the opponent, or a smaller Grundy value.
 
-use bouton_rules::{Operator, Question, Relation, Rules};
+use bouton_budget::Budget;
+use bouton_prove::first_moves;
+use bouton_rules::{Evaluator, Operator, Question, Relation, Result, Rules, State, Value};
 
 use crate::playbook::{Line, Playbook, ask, fresh_name};
 use crate::term::{Op, Term};
@@ -77,6 +79,13 @@ impl<'a> Goal<'a> {
     /// By the rules themselves, no move is left.
     pub fn is_over(&self) -> Term {
         self.ask(Question::Moves).stated(Relation::Equal, Term::raw(Op::Set, []))
+    }
+
+    /// Whether the fields are a position from which there is a move.
+    pub fn can_move(&self, fields: &[i64], budget: &Budget) -> Result<bool> {
+        let fields = Value::from_fields(fields.iter().map(|number| Value::from(*number)));
+        let Some(position) = Evaluator::new(self.rules, budget).position(fields)? else { return Ok(false) };
+        Ok(!first_moves(self.rules, &State { position, turn: self.turn }, 1, false, budget)?.is_empty())
     }
 
     /// By the rules themselves, there is such a move. Those of `unordered` games are sorted, so they cannot be named.

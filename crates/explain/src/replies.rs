@@ -6,6 +6,7 @@
 use std::fmt::Write;
 
 use bouton_budget::Budget;
+use bouton_prove::first_moves;
 use bouton_rules::{Evaluator, Outcome, Result, Rules, State, Value};
 use bouton_symmetry::{Hypergraph, Permutation};
 use itertools::Itertools;
@@ -47,7 +48,7 @@ struct Node {
 
 struct Search<'a> {
     rules: &'a Rules,
-    evaluator: Evaluator<'a>,
+    budget: &'a Budget,
     symmetries: Vec<Permutation>,
     places: FxHashMap<Key, usize>,
     nodes: Vec<Node>,
@@ -77,14 +78,9 @@ impl Replies {
                     group.generators().iter().map(|generator| cycles(generator, &pick.items)).collect();
             }
         }
-        let mut search = Search {
-            rules,
-            evaluator: Evaluator::new(rules, budget),
-            symmetries,
-            places: FxHashMap::default(),
-            nodes: Vec::new(),
-        };
-        let start = search.evaluator.state(&[])?;
+        let mut search =
+            Search { rules, budget, symmetries, places: FxHashMap::default(), nodes: Vec::new() };
+        let start = Evaluator::new(rules, budget).state(&[])?;
         let Some(root) = search.solve(&start, 0)? else { return Ok(None) };
         if search.nodes[root].cost.iter().any(|cost| cost.is_none_or(|cost| cost > MOST_REPLIES)) {
             return Ok(None);
@@ -161,13 +157,14 @@ impl Search<'_> {
         self.places.insert(self.key(state), place);
         self.nodes.push(Node::default());
         let mut options = Vec::new();
-        for choice in self.evaluator.moves(state)? {
+        for choice in Evaluator::new(self.rules, self.budget).moves(state)? {
             let Some(option) = self.solve(&choice.to, depth + 1)? else { return Ok(None) };
             options.push(option);
         }
         self.nodes[place] = match options.into_iter().unique().collect_vec() {
             options if options.is_empty() => {
-                let outcome = self.evaluator.ending(state)?.unwrap_or(self.rules.stuck());
+                let outcome =
+                    Evaluator::new(self.rules, self.budget).ending(state)?.unwrap_or(self.rules.stuck());
                 let cost = [Outcome::Loses, Outcome::Wins].map(|defeat| (outcome != defeat).then_some(0));
                 Node { outcome: Some(outcome), options, cost, reply: None }
             }
@@ -201,11 +198,7 @@ impl Search<'_> {
 
     /// Each move that is unlike the earlier ones, with its label and its node.
     fn choices(&mut self, state: &State) -> Result<Vec<(String, State, Option<usize>)>> {
-        let mut moves = Vec::new();
-        self.evaluator.for_each_move(state, true, |choice| {
-            moves.push(choice);
-            Ok(std::ops::ControlFlow::Continue(()))
-        })?;
+        let moves = first_moves(self.rules, state, usize::MAX, true, self.budget)?;
         let named = moves.into_iter().map(|choice| {
             let label =
                 choice.label.unwrap_or_else(|| format!("move to {}", self.rules.show(&choice.to.position)));

@@ -1,8 +1,6 @@
 //! Which move to make, as a line or a short table of cases.
 
-use std::ops::ControlFlow;
-
-use bouton_rules::{Builtin, Evaluator, Question, Relation, Result, State, Value};
+use bouton_rules::{Builtin, Question, Relation, Result};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -200,9 +198,7 @@ impl Strategy {
 
 /// The points of a sample at which a move is needed, with some values to aim for if the formula is a Grundy value.
 fn open_points(goal: &Goal, sample: &Sample, referee: &Referee) -> Result<Points> {
-    let (mut evaluator, mut random) =
-        (Evaluator::new(goal.rules, referee.budget), fastrand::Rng::with_seed(1));
-    let mut rows = Vec::new();
+    let (mut rows, mut random) = (Vec::new(), fastrand::Rng::with_seed(1));
     for (index, value) in sample.points.values(&goal.formula).into_iter().enumerate() {
         let row = sample.points.row(index);
         if goal.value.is_some() {
@@ -220,16 +216,8 @@ fn open_points(goal: &Goal, sample: &Sample, referee: &Referee) -> Result<Points
     }
     let mut points = Points::new(&[&goal.book.fields[..], goal.value.as_slice()].concat(), [[]; 0]);
     for row in rows {
-        let position =
-            Value::from_fields(row[..goal.book.fields.len()].iter().map(|number| Value::from(*number)));
-        let mut can_move = !goal.rules.misere && goal.book.endings.is_empty();
-        if !can_move && let Some(position) = evaluator.position(position)? {
-            evaluator.for_each_move(&State { position, turn: goal.turn }, false, |_| {
-                can_move = true;
-                Ok(ControlFlow::Break(()))
-            })?;
-        }
-        if can_move {
+        let never_ends_won = !goal.rules.misere && goal.book.endings.is_empty();
+        if never_ends_won || goal.can_move(&row[..goal.book.fields.len()], referee.budget)? {
             points.push(&row);
         }
     }

@@ -53,7 +53,7 @@ pub enum Inline {
     },
 }
 
-/// Joins text, terms and other prose.
+/// Joins text, terms and other prose. A long one is written in braces, within which rustfmt lets a sentence run on.
 macro_rules! prose {
     ($($piece:expr),* $(,)?) => {
         $crate::document::Prose::default()$(.then($piece))*

@@ -33,31 +33,18 @@ impl Argument<'_, '_> {
             let [new_a, new_b] = &line.parts[0][..] else { return Ok(None) };
             let drift = Term::call(Builtin::Abs, [(b - a) - (new_b - new_a)]);
             let reason = match [(a, new_a), (b, new_b)].into_iter().find(|(old, new)| old == new) {
-                Some((kept, _)) => prose![
-                    "This keeps ",
-                    kept,
-                    ", and by Fact 1 no other position of ",
-                    set_name(),
-                    " has the same ",
-                    kept,
-                    "."
-                ],
-                None if step == 1 => prose![
-                    "This keeps the difference ",
-                    b - a,
-                    ", and by Fact 2 no other position of ",
-                    set_name(),
+                Some((kept, _)) => prose! {
+                    "This keeps ", kept, ", and by Fact 1 no other position of ", set_name(),
+                    " has the same ", kept, "."
+                },
+                None if step == 1 => prose! {
+                    "This keeps the difference ", b - a, ", and by Fact 2 no other position of ", set_name(),
                     " has that difference."
-                ],
-                None => prose![
-                    "This changes the difference ",
-                    b - a,
-                    " by less than ",
-                    step,
-                    ", and by Fact 2 no other position of ",
-                    set_name(),
-                    " has a difference so close."
-                ],
+                },
+                None => prose! {
+                    "This changes the difference ", b - a, " by less than ", step,
+                    ", and by Fact 2 no other position of ", set_name(), " has a difference so close."
+                },
             };
             claims.extend(
                 (a != new_a && b != new_b).then(|| goal.book.allows(line).implies(drift.below(step))),
@@ -77,35 +64,19 @@ impl Argument<'_, '_> {
         };
         let pair = Term::tuple(&[lower.clone(), upper.clone()]);
         let facts = vec![
-            prose![
-                "Since ",
-                upper.stated(Relation::Equal, &lower + j * step),
-                ", the set ",
-                set_name(),
-                " consists of the pairs ",
-                &pair,
-                " for ",
-                j,
-                " = 0, 1, 2, … and their mirror images."
-            ],
-            prose![
+            prose! {
+                "Since ", upper.stated(Relation::Equal, &lower + j * step), ", the set ", set_name(),
+                " consists of the pairs ", &pair, " for ", j, " = 0, 1, 2, … and their mirror images."
+            },
+            prose! {
                 "Each number belongs to exactly one pair. This is Beatty's theorem: the slopes are irrational and ",
-                Inline::maths(reciprocals),
-                ", so ",
-                &lower,
-                " and ",
-                &upper,
+                Inline::maths(reciprocals), ", so ", &lower, " and ", &upper,
                 " between them take each positive value once."
-            ],
-            prose![
-                "The difference of pair ",
-                j,
-                " is ",
-                j * step,
-                ", and that of its mirror image is ",
-                j * -step,
-                ". So no difference occurs twice."
-            ],
+            },
+            prose! {
+                "The difference of pair ", j, " is ", j * step, ", and that of its mirror image is ",
+                j * -step, ". So no difference occurs twice."
+            },
         ];
         let own = pairs.own_rank();
         let endings = [
@@ -119,25 +90,12 @@ impl Argument<'_, '_> {
             .zip(endings)
             .map(|(case, ending)| prose![self.case_opening(case, false), ending])
             .collect_vec();
-        let opening = prose![
-            "By symmetry, let ",
-            a.at_most(b),
-            ". If ",
-            a,
-            " is not above ",
-            pairs.lower(&own),
-            ", look at the pair that holds ",
-            a,
-            ", by Fact 1. If ",
-            a,
-            " is its smaller number, then its larger is at most ",
-            b,
-            ", and is not ",
-            b,
-            " since we are outside ",
-            set_name(),
-            ". So one of these cases applies:"
-        ];
+        let opening = prose! {
+            "By symmetry, let ", a.at_most(b), ". If ", a, " is not above ", pairs.lower(&own),
+            ", look at the pair that holds ", a, ", by Fact 1. If ", a,
+            " is its smaller number, then its larger is at most ", b, ", and is not ", b,
+            " since we are outside ", set_name(), ". So one of these cases applies:"
+        };
         Ok(Some(Steps {
             preamble: [None, Some("Fact 1"), Some("Fact 2")].into_iter().zip(facts).collect(),
             closure: (prose![], cases).into(),

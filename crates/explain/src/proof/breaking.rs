@@ -53,38 +53,16 @@ pub fn write(document: &mut Document, formulas: &Formulas, referee: &mut Referee
         document.verbatim(row[..bound + period].chunks(columns).enumerate().map(line).join("\n"));
     }
     let heap = |shift: usize| -> Prose { (&n + shift as i64).into() };
-    document.paragraph(prose![
-        "This shows that ",
-        &repeats,
-        " for ",
-        n.at_least(start as i64) & n.below(bound as i64),
-        ", and by an argument of Guy and Smith that is enough. Let ",
-        n.at_least(bound as i64),
-        ". A move takes at most ",
-        take,
-        ", so a move from ",
-        heap(period),
-        " leaves at least ",
-        2 * (start + period),
-        " in at most two heaps, and the larger has at least ",
-        start + period,
-        ". Making that heap ",
-        period,
-        " smaller gives a move from ",
-        &n,
-        ", and by induction keeps its value. In the same way each move from ",
-        &n,
-        " leaves a heap of at least ",
-        start,
-        ", and making that ",
-        period,
-        " larger gives a move from ",
-        heap(period),
-        ". So ",
-        &n,
-        " and ",
-        heap(period),
+    document.paragraph(prose! {
+        "This shows that ", &repeats, " for ", n.at_least(start as i64) & n.below(bound as i64),
+        ", and by an argument of Guy and Smith that is enough. Let ", n.at_least(bound as i64),
+        ". A move takes at most ", take, ", so a move from ", heap(period), " leaves at least ",
+        2 * (start + period), " in at most two heaps, and the larger has at least ", start + period,
+        ". Making that heap ", period, " smaller gives a move from ", &n,
+        ", and by induction keeps its value. In the same way each move from ", &n,
+        " leaves a heap of at least ", start, ", and making that ", period, " larger gives a move from ",
+        heap(period), ". So ", &n, " and ", heap(period),
         " lead to the same values, and have the same Grundy value. ∎"
-    ]);
+    });
     Ok(true)
 }

@@ -39,20 +39,10 @@ impl Argument<'_, '_> {
             let mut reason = self.reason(line)?;
             if let (None, Some([(first, one), (second, other)])) = (&reason, line.by_cases()) {
                 reason = self.reason(&one)?.zip(self.reason(&other)?).map(|(because, or_because)| {
-                    prose![
-                        "If ",
-                        first,
-                        ", that is ",
-                        one.target(),
-                        ". ",
-                        because,
-                        " If ",
-                        second,
-                        ", it is ",
-                        other.target(),
-                        ". ",
-                        or_because
-                    ]
+                    prose! {
+                        "If ", first, ", that is ", one.target(), ". ", because, " If ", second, ", it is ",
+                        other.target(), ". ", or_because
+                    }
                 });
             }
             let reason = reason.unwrap_or_else(|| self.by_machine(line));
@@ -114,11 +104,10 @@ impl Argument<'_, '_> {
             .unwrap_or([Term::FALSE; 3]);
         let differ = Term::xor([x.clone(), z.clone()]).stated(Relation::NotEqual, Term::xor([y.clone(), z]));
         claims.push(x.is(Relation::NotEqual, &y).implies(differ));
-        let mut opening = prose![
-            "Changing just one term of ",
-            &total,
+        let mut opening = prose! {
+            "Changing just one term of ", &total,
             " flips some binary digit of that term and of no other, so it changes the nim-sum. "
-        ];
+        };
         if sum.is_misere {
             let is_large = sum.heaps.iter().map(|heap| heap.above(1).choose(1.into(), 0.into()));
             claims.push(
@@ -202,14 +191,9 @@ impl Argument<'_, '_> {
         };
         let known = goal.in_play() & goal.book.allows(line);
         if goal.value.is_some() {
-            return Ok(Some(prose![
-                "The value there is ",
-                goal.after(line),
-                ", which differs from ",
-                &goal.formula,
-                citation,
-                "."
-            ]));
+            return Ok(Some(prose! {
+                "The value there is ", goal.after(line), ", which differs from ", &goal.formula, citation, "."
+            }));
         }
         // Alternatives of the formula that allow no such move need no mention.
         let mut possible = Vec::new();
@@ -219,16 +203,11 @@ impl Argument<'_, '_> {
             }
         }
         let before = Term::all([line.guard(), Term::any(possible)]);
-        Ok(Some(prose![
-            "Here ",
-            before,
-            ". It follows that ",
-            !goal.formula.with_in_place(&goal.book.fields, &line.parts[0]),
-            citation,
-            ". So the new position is not in ",
-            set_name(),
-            "."
-        ]))
+        Ok(Some(prose! {
+            "Here ", before, ". It follows that ",
+            !goal.formula.with_in_place(&goal.book.fields, &line.parts[0]), citation,
+            ". So the new position is not in ", set_name(), "."
+        }))
     }
 
     /// A move into the set is possible only where some simpler condition holds, which fails in the set.
@@ -270,20 +249,11 @@ impl Argument<'_, '_> {
             (cancels && fields.iter().any(|field| total.mentions(field) && needed.mentions(field)))
                 .then(|| prose!["These numbers add up to ", total, ", so "])
         });
-        Ok(Some(prose![
-            "Suppose that this is in ",
-            set_name(),
-            ": then ",
-            goal.formula.with_in_place(fields, &line.parts[0]),
-            ". ",
-            link.unwrap_or("So ".into()),
-            &needed,
-            ". But in ",
-            set_name(),
-            ", ",
-            !needed.clone(),
-            "."
-        ]))
+        Ok(Some(prose! {
+            "Suppose that this is in ", set_name(), ": then ",
+            goal.formula.with_in_place(fields, &line.parts[0]), ". ", link.unwrap_or("So ".into()), &needed,
+            ". But in ", set_name(), ", ", !needed.clone(), "."
+        }))
     }
 
     fn small_points(&self) -> Points {

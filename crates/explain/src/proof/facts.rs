@@ -54,27 +54,13 @@ impl Facts {
                 fact(
                     is_small,
                     f(&(n - k)).at_most(k * 2),
-                    prose![
-                        "The sum for ",
-                        n - k,
-                        " ends with the sum for ",
-                        f(n) - k,
-                        ", say in the term ",
-                        &t,
-                        ". If ",
-                        t.above(k * 2),
-                        ", then ",
-                        k,
-                        " is less than the Fibonacci number before ",
-                        &t,
-                        ", so the sums for ",
-                        f(n) - k,
-                        " and for ",
-                        k,
-                        " join into a Zeckendorf sum of two or more terms for ",
-                        f(n),
+                    prose! {
+                        "The sum for ", n - k, " ends with the sum for ", f(n) - k, ", say in the term ", &t,
+                        ". If ", t.above(k * 2), ", then ", k, " is less than the Fibonacci number before ",
+                        &t, ", so the sums for ", f(n) - k, " and for ", k,
+                        " join into a Zeckendorf sum of two or more terms for ", f(n),
                         ". But its only such sum is itself."
-                    ],
+                    },
                 ),
                 fact(
                     has_more,
@@ -88,15 +74,10 @@ impl Facts {
                 fact(
                     is_small,
                     f(&(n - k)).at_most(k),
-                    prose![
-                        "Since ",
-                        f(k),
-                        " is a smaller power of 2 than ",
-                        f(n),
-                        ", in fact ",
-                        f(&(n - k)).equals(f(k)),
-                        "."
-                    ],
+                    prose! {
+                        "Since ", f(k), " is a smaller power of 2 than ", f(n), ", in fact ",
+                        f(&(n - k)).equals(f(k)), "."
+                    },
                 ),
                 fact(
                     has_more,

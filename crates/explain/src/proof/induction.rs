@@ -1,6 +1,6 @@
 //! The usual proof that a formula is right: the endings, no move keeps it, a reply restores it, and play ends.
 
-use bouton_rules::{Evaluator, Outcome, Question, Relation, Result, State, Value};
+use bouton_rules::{Outcome, Question, Relation, Result};
 use itertools::Itertools;
 
 use super::facts::Facts;
@@ -106,11 +106,9 @@ impl Argument<'_, '_> {
                 self.machine_checks += 1;
                 (
                     prose![],
-                    vec![prose![
-                        "Such a move always exists",
-                        MACHINE,
-                        ". No short rule for choosing it was found."
-                    ]],
+                    vec![prose! {
+                        "Such a move always exists", MACHINE, ". No short rule for choosing it was found."
+                    }],
                 )
             }
         };
@@ -166,19 +164,9 @@ impl Argument<'_, '_> {
     fn stuck(&self) -> Result<Option<Term>> {
         let (goal, budget) = (self.goal, self.referee.budget);
         let points = &self.formulas.samples[usize::from(goal.turn)].points;
-        let (mut stuck, mut evaluator) =
-            (points.where_true(&goal.in_play()), Evaluator::new(goal.rules, budget));
-        let mut going = points.where_true(&Term::FALSE);
+        let (mut stuck, mut going) = (points.where_true(&goal.in_play()), points.where_true(&Term::FALSE));
         for index in stuck.ones() {
-            let Some(position) =
-                evaluator.position(Value::from_fields(points.row(index).into_iter().map(Value::from)))?
-            else {
-                continue;
-            };
-            evaluator.for_each_move(&State { position, turn: goal.turn }, false, |_| {
-                going.insert(index);
-                Ok(std::ops::ControlFlow::Break(()))
-            })?;
+            going.set(index, goal.can_move(&points.row(index), budget)?);
         }
         stuck.difference_with(&going);
         if let Ok(only) = stuck.ones().exactly_one() {
@@ -225,11 +213,10 @@ impl Argument<'_, '_> {
                 } else {
                     "Every move lowers "
                 };
-                return Ok(Some(prose![
-                    lowers,
-                    measure.maths(),
+                return Ok(Some(prose! {
+                    lowers, measure.maths(),
                     ", and that cannot go on for ever among whole numbers that are not negative."
-                ]));
+                }));
             }
         }
         let never_drawn = !goal.ask(Question::Draws);

@@ -12,20 +12,13 @@ use crate::statement::Formulas;
 /// Why play ends, by the ranking in the certificate.
 pub fn descent(ranking: &[String]) -> Prose {
     match ranking {
-        [only] => prose![
-            "Every move lowers ",
-            Prose::code(only),
-            " from a value that is not negative",
-            MACHINE,
-            "."
-        ],
-        _ => prose![
-            "Every move lowers one of ",
-            Prose::series(ranking.iter().map(Prose::code), "and"),
-            " from a value that is not negative, and raises none before it",
-            MACHINE,
-            "."
-        ],
+        [only] => prose! {
+            "Every move lowers ", Prose::code(only), " from a value that is not negative", MACHINE, "."
+        },
+        _ => prose! {
+            "Every move lowers one of ", Prose::series(ranking.iter().map(Prose::code), "and"),
+            " from a value that is not negative, and raises none before it", MACHINE, "."
+        },
     }
 }
 
@@ -73,11 +66,10 @@ pub fn induction(document: &mut Document, formulas: &Formulas) {
         the digits of the numbers, and finite automata decide such sentences for all sizes at once.");
     let ending = match formulas.play_ends {
         true => prose!["Play ends. ", descent(&formulas.ranking)],
-        false => prose![
-            "The winner can make ",
-            Prose::series(formulas.ranking.iter().map(Prose::code), "or"),
+        false => prose! {
+            "The winner can make ", Prose::series(formulas.ranking.iter().map(Prose::code), "or"),
             " fall in every round, and so reaches the end."
-        ],
+        },
     };
     document.list(steps.iter().map(|step| prose![*step]).chain([ending]));
     document.paragraph(
@@ -99,13 +91,12 @@ pub fn draw(document: &mut Document, rules: &Rules, referee: &mut Referee) -> Re
     };
     document.headed("Theorem", "With best play, the game is a draw.");
     let symmetry = (symmetries > 1).then(|| {
-        prose![
-            " Moves that are alike under a symmetry are listed once. There are ",
-            symmetries,
+        prose! {
+            " Moves that are alike under a symmetry are listed once. There are ", symmetries,
             " symmetries, which carry goals to goals. They are made by repeating ",
             Prose::series(generators.iter().map(Prose::code), "and"),
             ", where each item in a bracket goes to the next, and the last to the first."
-        ]
+        }
     });
     document.headed("Proof", prose![
         "It is enough to give each player a way never to lose. A player follows the tree below for as long as it names a reply. Everywhere else: ",

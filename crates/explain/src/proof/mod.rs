@@ -154,11 +154,10 @@ fn solution(
             referee.verifies(std::slice::from_ref(&statement.claim))?;
             document.headed(
                 "Corollary",
-                prose![
-                    "A position is lost when its value is 0. So ",
-                    theorem::in_words(&statement.claim, rules),
+                prose! {
+                    "A position is lost when its value is 0. So ", theorem::in_words(&statement.claim, rules),
                     "."
-                ],
+                },
             );
         }
         if let Some(nim) = goal.as_ref().map(|goal| Disguise::find(goal, referee)).transpose()?.flatten() {

@@ -50,14 +50,10 @@ impl Argument<'_, '_> {
             None => prose!["move to ", case.play.target()],
         };
         match case.applies() {
-            Term::Apply(Op::Exists, parts) if is_only => prose![
-                "Choose ",
-                &parts[0],
-                " so that ",
-                parts[0].within(&parts[1]) & &parts[2],
-                ". Then ",
+            Term::Apply(Op::Exists, parts) if is_only => prose! {
+                "Choose ", &parts[0], " so that ", parts[0].within(&parts[1]) & &parts[2], ". Then ",
                 instruction
-            ],
+            },
             _ if is_only => instruction.capitalised(),
             Term::Truth(_) => prose!["Otherwise, ", instruction],
             when => prose!["If ", when, ", ", instruction],
@@ -99,14 +95,9 @@ impl Argument<'_, '_> {
             }
             (None, reason) => prose![" The new position is in ", set_name(), ", because ", reason],
         };
-        Ok(prose![
-            self.case_opening(case, is_only),
-            ".",
-            legality,
-            result,
-            citation.unwrap_or(MACHINE.into()),
-            "."
-        ])
+        Ok(prose! {
+            self.case_opening(case, is_only), ".", legality, result, citation.unwrap_or(MACHINE.into()), "."
+        })
     }
 
     /// Bouton's argument: some heap has the leading digit of what is wrong with the nim-sum.
@@ -126,11 +117,10 @@ impl Argument<'_, '_> {
                 return Ok(None);
             }
             let is_shown = case.play.parts[0].contains(&balance);
-            cases.push(prose![
+            cases.push(prose! {
                 self.case_opening(case, false),
-                (!is_shown).then(|| prose![". This lowers ", heap, " to ", balance]),
-                "."
-            ]);
+                (!is_shown).then(|| prose![". This lowers ", heap, " to ", balance]), "."
+            });
         }
         if cases.len() != sum.heaps.len() {
             return Ok(None);
@@ -140,27 +130,14 @@ impl Argument<'_, '_> {
         let x = goal.fresh(&["x"], std::slice::from_ref(&s));
         let lowered = Term::xor([x.clone(), s.clone()]);
         let opening = match &goal.value {
-            Some(value) => prose![
-                "Let ",
-                value.stated(Relation::Less, &goal.formula),
-                ", and put ",
-                s.stated(Relation::Equal, total),
-                ". The leading binary digit of ",
-                &s,
-                " is the highest place at which ",
-                value,
-                " and ",
-                &goal.formula,
-                " differ. There the larger has a 1, so one of its terms ",
-                &x,
-                " has a 1 too, and then ",
-                lowered.stated(Relation::Less, &x),
-                ". Lowering that term to ",
-                lowered,
-                " makes the nim-sum ",
-                value,
-                ":"
-            ],
+            Some(value) => prose! {
+                "Let ", value.stated(Relation::Less, &goal.formula), ", and put ",
+                s.stated(Relation::Equal, total), ". The leading binary digit of ", &s,
+                " is the highest place at which ", value, " and ", &goal.formula,
+                " differ. There the larger has a 1, so one of its terms ", &x, " has a 1 too, and then ",
+                lowered.stated(Relation::Less, &x), ". Lowering that term to ", lowered,
+                " makes the nim-sum ", value, ":"
+            },
             None if sum.is_misere => prose![
                 "If two or more terms are above 1, then ",
                 s.stated(Relation::Equal, total),
@@ -173,21 +150,12 @@ impl Argument<'_, '_> {
                 " makes the nim-sum 0 and leaves a term above 1. \
                  If just one term is above 1, lower it to 0 or 1 so as to leave an odd number of 1s. If none is, remove a 1. In symbols:"
             ],
-            None => prose![
-                "Outside ",
-                set_name(),
-                ", ",
-                s.stated(Relation::Equal, total),
-                " is not 0. An odd number of its terms have a 1 at the leading binary digit of ",
-                &s,
-                ". If ",
-                &x,
-                " is one of them, then ",
-                lowered.stated(Relation::Less, &x),
-                ", and lowering it to ",
-                lowered,
-                ", the nim-sum of the others, makes the whole nim-sum 0:"
-            ],
+            None => prose! {
+                "Outside ", set_name(), ", ", s.stated(Relation::Equal, total),
+                " is not 0. An odd number of its terms have a 1 at the leading binary digit of ", &s, ". If ",
+                &x, " is one of them, then ", lowered.stated(Relation::Less, &x), ", and lowering it to ",
+                lowered, ", the nim-sum of the others, makes the whole nim-sum 0:"
+            },
         };
         Ok(Some((opening, cases.into_iter().collect_vec())))
     }

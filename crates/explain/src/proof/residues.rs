@@ -71,21 +71,17 @@ impl Argument<'_, '_> {
         }
         let listed = Prose::series(inside, "or");
         let closure = Part::Table(
-            prose![
-                "The table gives the remainder after each move from ",
-                set_name(),
-                ". None of them is ",
-                listed,
-                "."
-            ],
+            prose! {
+                "The table gives the remainder after each move from ", set_name(), ". None of them is ",
+                listed, "."
+            },
             closure,
         );
         let replies = Part::Table(
-            prose![
+            prose! {
                 "Each other remainder has a take that is no larger, and so is allowed, and that leads into ",
-                set_name(),
-                "."
-            ],
+                set_name(), "."
+            },
             replies,
         );
         Ok(self.referee.verifies(&claims)?.then_some(Steps { preamble: Vec::new(), closure, replies }))

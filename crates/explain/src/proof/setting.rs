@@ -43,13 +43,10 @@ pub fn rules(document: &mut Document, rules: &Rules) {
                 Ending::Draw => prose!["the game is drawn"],
                 Ending::Side(side) => prose![Prose::code(&rules.sides[usize::from(side)]), " ", won],
             };
-            prose![
-                if index == 0 { "As soon as " } else { "Otherwise, as soon as " },
-                condition,
-                ", ",
-                result,
+            prose! {
+                if index == 0 { "As soon as " } else { "Otherwise, as soon as " }, condition, ", ", result,
                 ". "
-            ]
+            }
         });
     let can_go_below = books.iter().any(|book| {
         book.lines.iter().any(|line| {
@@ -65,12 +62,9 @@ pub fn rules(document: &mut Document, rules: &Rules) {
     } else {
         "A player who cannot move loses."
     };
-    let closing = prose![
-        can_go_below.then_some("No number may become negative. "),
-        parts,
-        Prose::joined(endings, ""),
-        stuck
-    ];
+    let closing = prose! {
+        can_go_below.then_some("No number may become negative. "), parts, Prose::joined(endings, ""), stuck
+    };
     match document.blocks.last_mut() {
         Some(crate::Block::Paragraph { text, .. }) => *text = prose![&*text, " ", closing],
         _ => document.paragraph(closing),
@@ -112,11 +106,10 @@ pub fn notation<'a>(document: &mut Document, terms: impl IntoIterator<Item = &'a
     let definition = |term: &Term| {
         let of_n = |op| Term::raw(op, [n.clone()].into_iter().chain(term.operands().iter().skip(1).cloned()));
         Some(match term.shape()? {
-            (Op::Arithmetic(Operator::Xor), _) => prose![
-                "The nim-sum ",
-                Term::xor(["x", "y"].map(Term::name)),
+            (Op::Arithmetic(Operator::Xor), _) => prose! {
+                "The nim-sum ", Term::xor(["x", "y"].map(Term::name)),
                 " adds numbers in binary without carrying: it is their xor."
-            ],
+            },
             (op @ Op::LeastFibonacci, _) => prose![
                 "By Zeckendorf's theorem each ",
                 n.above(0),

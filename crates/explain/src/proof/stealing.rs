@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use bouton_prove::first_moves;
 use bouton_rules::{Connective, Evaluator, Question, Relation, Result, Rules, State, Value};
 use itertools::Itertools;
 
@@ -39,13 +40,10 @@ pub fn write(document: &mut Document, rules: &Rules, claim: &Term, referee: &mut
     let points = if names.is_empty() { vec![Vec::new()] } else { shells(names.len()).take(1000).collect() };
     let states = points.into_iter().filter_map(state).collect_vec();
     let Some(last) = states.get(TRIALS).or(states.last()) else { return Ok(false) };
-    let mut options = |position: &Value| {
-        let mut options = Options::new();
-        evaluator.for_each_move(&State::new(position.clone()), true, |choice| {
-            options.entry(choice.to.position).or_insert(choice.label);
-            Ok(std::ops::ControlFlow::Continue(()))
-        })?;
-        Result::<_>::Ok(options)
+    let options = |position: &Value| {
+        let moves = first_moves(rules, &State::new(position.clone()), usize::MAX, true, referee.budget)?;
+        let first = moves.into_iter().unique_by(|choice| choice.to.position.clone());
+        Result::<Options>::Ok(first.map(|choice| (choice.to.position, choice.label)).collect())
     };
     let own = options(&last.position)?;
     for (after, label) in &own {

@@ -80,16 +80,11 @@ pub fn write(
             .chain([row("nim-sum".into(), total)]),
     );
     let xor = Term::raw(Op::Arithmetic(bouton_rules::Operator::Xor), [value.into(), total.into()]);
-    document.paragraph(prose![
+    document.paragraph(prose! {
         "The nim-sum is not 0, so the player to move wins. Since ",
         xor.chain([(Relation::Equal, aim.into()), (Relation::Less, value.into())]),
-        ", a winning move is from ",
-        Prose::code(rules.show(&positions[index])),
-        " to ",
-        Prose::code(rules.show(&to)),
-        ", whose value is ",
-        aim,
-        "."
-    ]);
+        ", a winning move is from ", Prose::code(rules.show(&positions[index])), " to ",
+        Prose::code(rules.show(&to)), ", whose value is ", aim, "."
+    });
     Ok(())
 }

@@ -27,15 +27,12 @@ impl KnownTheorem {
                     terms.extend((solution.terms(&heap, budget)?.len() == 1).then_some(heap));
                 }
                 Self {
-                    statement: prose![
+                    statement: prose! {
                         "Start with the term 1, and get each next term by adding the least one whose take allows a reply as large as the last: ",
-                        terms.iter().take(SHOWN_TERMS).join(", "),
-                        ", …. Write ",
-                        name(heap),
+                        terms.iter().take(SHOWN_TERMS).join(", "), ", …. Write ", name(heap),
                         " as a sum of these, the largest taken first. The player to move wins exactly when it has a least term that is at most ",
-                        Prose::code(limit),
-                        ", and wins by taking that many."
-                    ],
+                        Prose::code(limit), ", and wins by taking that many."
+                    },
                     proof: prose![
                         "The moves are just the takes up to the limit, and a larger take allows a larger reply, no smaller than itself",
                         MACHINE,
@@ -45,13 +42,12 @@ impl KnownTheorem {
                 }
             }
             Evidence::Maximum(Maximum { heap, limit }) => Self {
-                statement: prose![
-                    "Call ",
-                    Prose::code(limit),
+                statement: prose! {
+                    "Call ", Prose::code(limit),
                     " the limit. Where it is 0, or larger than for the heap before, it is the Grundy value. Elsewhere, lower ",
                     name(heap),
                     " by one more than the limit: the value stays the same. The player to move loses exactly when it is 0."
-                ],
+                },
                 proof: prose![
                     "The moves are just the takes up to the limit, and one more on the heap raises the limit by 0 or 1",
                     MACHINE,

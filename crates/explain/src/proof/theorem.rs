@@ -2,6 +2,7 @@
 
 use bouton_heaps::Period;
 use bouton_logic::Measure;
+use bouton_prove::first_moves;
 use bouton_rules::{Connective, Evaluator, Question, Relation, Result, Rules, Value};
 use itertools::Itertools;
 
@@ -142,21 +143,18 @@ pub fn from_the_start(
             .zip(position)
             .zip(formulas.terms().iter().exactly_one().ok().filter(|formula| formula.is_condition()));
         let substituted = substituted.map(|((fields, position), formula)| {
-            prose![
-                "By the theorem it is lost when ",
-                formula.with(&fields, &position.split(Op::Tuple)),
+            prose! {
+                "By the theorem it is lost when ", formula.with(&fields, &position.split(Op::Tuple)),
                 ". That is: "
-            ]
+            }
         });
         let claim = in_words(&start.claim, rules);
         document.headed(
             "Corollary",
-            prose![
-                opening,
-                &substituted.clone().unwrap_or_default(),
-                if substituted.is_some() { claim } else { claim.capitalised() },
-                "."
-            ],
+            prose! {
+                opening, &substituted.clone().unwrap_or_default(),
+                if substituted.is_some() { claim } else { claim.capitalised() }, "."
+            },
         );
     }
     let mut evaluator = Evaluator::new(rules, referee.budget);
@@ -177,15 +175,8 @@ fn verdict(
     referee: &mut Referee,
 ) -> Result<Option<Prose>> {
     const MOST_MOVES: usize = 2000;
-    let (mut moves, budget, position) = (Vec::new(), referee.budget, rules.show(&state.position));
-    Evaluator::new(rules, budget).for_each_move(state, true, |choice| {
-        moves.push(choice);
-        Ok(if moves.len() > MOST_MOVES {
-            std::ops::ControlFlow::Break(())
-        } else {
-            std::ops::ControlFlow::Continue(())
-        })
-    })?;
+    let (budget, position) = (referee.budget, rules.show(&state.position));
+    let moves = first_moves(rules, state, MOST_MOVES + 1, true, budget)?;
     let ask = |question| Term::raw(Op::Ask(question), arguments.to_vec());
     if referee.verifies(&[ask(Question::Loses)])? {
         return Ok(Some(prose!["The player to move from ", position, " loses."]));
@@ -279,12 +270,9 @@ pub fn consequence(
         && let Some(sentence) =
             verdict(rules, &Evaluator::new(rules, referee.budget).state(&numbers)?, arguments, referee)?
     {
-        document.paragraph(prose![
-            source,
-            "it is enough to put the numbers into the formula. ",
-            sentence,
-            " ∎"
-        ]);
+        document.paragraph(prose! {
+            source, "it is enough to put the numbers into the formula. ", sentence, " ∎"
+        });
         return Ok(());
     }
     let given = |arithmetic: &Term| {

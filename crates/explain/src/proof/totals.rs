@@ -74,14 +74,9 @@ pub fn write(document: &mut Document, rules: &Rules, claim: &Term, referee: &mut
             ]);
             document.table(rows);
             let given = (premise != Term::TRUE).then(|| prose!["if ", premise, ", then "]);
-            document.paragraph(prose![
-                "Now ",
-                given,
-                has_residue,
-                ". So by the table ",
-                total.stated(Relation::Equal, value),
-                ". ∎"
-            ]);
+            document.paragraph(prose! {
+                "Now ", given, has_residue, ". So by the table ", total.stated(Relation::Equal, value), ". ∎"
+            });
             return Ok(true);
         }
     }

@@ -133,28 +133,14 @@ impl Window {
                     .map(|from| prose!["From ", run(from), ": ", self.summary(formulas, from), "."]),
             );
         }
-        document.paragraph(prose![
-            "The window at ",
-            run(start),
-            " comes again at ",
-            run(start + period),
-            ". From ",
-            start + width,
-            " on, ",
-            n,
-            " and ",
-            n + period as i64,
-            " allow the same takes. Equal windows and equal takes give an equal next ",
-            thing,
-            ", and so equal windows again, one step on. By induction the ",
-            thing,
-            "s repeat with period ",
-            period,
-            " from ",
-            start,
-            " on, for ever.",
+        document.paragraph(prose! {
+            "The window at ", run(start), " comes again at ", run(start + period), ". From ", start + width,
+            " on, ", n, " and ", n + period as i64,
+            " allow the same takes. Equal windows and equal takes give an equal next ", thing,
+            ", and so equal windows again, one step on. By induction the ", thing, "s repeat with period ",
+            period, " from ", start, " on, for ever.",
             is_proof.then_some(" The theorem can now be read off the first period. ∎")
-        ]);
+        });
         if !is_grundy && rules.sides.is_empty() {
             let count = Term::raw(Op::Arithmetic(bouton_rules::Operator::Power), [2.into(), Term::name("M")]);
             document.paragraph(prose![

@@ -8,6 +8,8 @@ use super::{Op, Slope, Term};
 /// Larger expressions are of no use to a reader, and `let` lines can make them vast.
 const MOST_NODES: usize = 4000;
 const MOST_DEPTH: usize = 60;
+/// So many consecutive numbers in a set are written as a range.
+const LEAST_RUN: usize = 8;
 
 pub struct Reader<'a> {
     rules: &'a Rules,
@@ -113,6 +115,19 @@ impl Term {
             }
             Value::Bool(truth) => return Some(Self::Truth(*truth)),
             Value::Side(side) => return Some(Self::Number(side.index.into())),
+            Value::Set(items)
+                if let Some(numbers) = items.iter().map(Value::to_i64).collect::<Option<Vec<_>>>() =>
+            {
+                let run = |run: &[i64]| match run {
+                    [first, .., last] if run.len() >= LEAST_RUN => {
+                        vec![Self::range((*first).into(), (*last).into())]
+                    }
+                    _ => run.iter().copied().map(Self::Number).collect(),
+                };
+                let items = numbers.chunk_by(|one, next| one + 1 == *next).flat_map(run).collect_vec();
+                return (items.len() < MOST_NODES && !numbers.contains(&i64::MIN))
+                    .then(|| Self::raw(Op::Set, items));
+            }
             _ if value.weight() > MOST_NODES => return None,
             Value::Tuple(items) => (Op::Tuple, items),
             Value::List(items) => (Op::List, items),

@@ -3,6 +3,7 @@
 use bouton_rules::{Builtin, Connective, Operator, Relation};
 use fixedbitset::FixedBitSet;
 use itertools::{Itertools, izip};
+use rustc_hash::FxHashSet;
 
 use super::{Op, Slope, Term};
 
@@ -116,6 +117,14 @@ impl Points {
             (Op::Compare(Relation::AtLeast), _) => strict!(|x, y| Some((x >= y).into())),
             (Op::Compare(Relation::NotIn), [x, items]) => {
                 self.each(&x.stated(Relation::In, items), |found| Some(1 - found))
+            }
+            (Op::Compare(Relation::In), [x, items])
+                if items.op() != Some(Op::Range)
+                    && items.is_collection()
+                    && let Some(numbers) =
+                        items.operands().iter().map(Term::as_number).collect::<Option<FxHashSet<_>>>() =>
+            {
+                self.each(x, |x| Some(numbers.contains(&x).into()))
             }
             (Op::Compare(Relation::In), [x, items]) if items.is_collection() => {
                 let is_item = |item: &Term| match item.shape() {

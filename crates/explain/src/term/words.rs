@@ -92,7 +92,9 @@ impl Term {
             (Some((Op::Arithmetic(Operator::Remainder), [n, modulus])), [residue @ Term::Number(_)]) => {
                 Term::congruence(n, residue, modulus, is_denied)
             }
-            (_, [_, _, ..]) => prose![self.maths(), verb, Prose::series(items.iter().map(item), "or")],
+            (_, [_, _, ..] | [Term::Apply(Op::Range, _)]) => {
+                prose![self.maths(), verb, Prose::series(items.iter().map(item), "or")]
+            }
             _ => return None,
         })
     }
