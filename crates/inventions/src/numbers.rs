@@ -154,6 +154,7 @@ const COLLECTIONS: &[&str] = &[
     "upto(S)",
     "reversed(1..S)",
     "(few + {N})",
+    "(set(C) - set(C))",
     "(if B then few else {2})",
 ];
 

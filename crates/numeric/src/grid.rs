@@ -1,6 +1,6 @@
 //! Boxes of coordinates, and the code that reads and writes a [`Table`] of one.
 
-use bouton_solve::{Cells, Region, Table};
+use bouton_solve::{Cells, Measure, Region, Table};
 use itertools::Itertools;
 
 use crate::machine::{Array, Builder, Interval, Label, Op, Reg, Test, Var, Width, address};
@@ -70,7 +70,8 @@ pub struct Grid {
     address: i64,
     /// `None` for outcomes, whose cells hold the lead plus 2.
     width: Option<Width>,
-    holds_depths: bool,
+    /// With their outcomes.
+    pub holds_depths: bool,
 }
 
 /// A grid as code sees it from one point. Cells are numbered from that point's own, so that a move by a fixed
@@ -151,10 +152,7 @@ impl Grid {
     pub fn distance(&self, code: &mut Builder, from: &[Reg], to: &[Reg]) -> Reg {
         let mut steps = to.to_vec();
         for side in (0..to.len()).sorted_by_key(|&side| to[side].max(from[side])) {
-            steps[side] = match code.difference(to[side], from[side]) {
-                Some(step) => code.constant(step),
-                None => code.op(to[side], Op::Subtract, from[side]),
-            };
+            steps[side] = code.op(to[side], Op::Subtract, from[side]);
         }
         self.offset(code, &steps, 0)
     }
@@ -193,10 +191,14 @@ impl Grid {
     }
 
     /// The value at these coordinates, an outcome as its lead. Jumps if the table has none.
-    pub fn read(&self, code: &mut Builder, coordinates: &[Reg], absent: Label) -> Reg {
+    pub fn read(&self, code: &mut Builder, measure: Measure, coordinates: &[Reg], absent: Label) -> Reg {
         let index = self.index(code, coordinates, absent);
         let cell = self.cell(code, index);
-        if self.holds_depths {
+        if self.holds_depths && measure == Measure::Outcome {
+            code.branch(cell, Test::Equal, self.blank(), absent);
+            let (wins, loses) = (code.flag(cell, Test::Less, 0), code.flag(0, Test::Less, cell));
+            return code.op(wins, Op::Subtract, loses);
+        } else if self.holds_depths {
             // One test finds both a draw, which gives -1, and a blank.
             let sign = code.op(cell, Op::Halve, 63);
             let size = code.op(cell, Op::Xor, sign);

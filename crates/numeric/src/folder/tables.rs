@@ -5,7 +5,7 @@ use bouton_rules::{Evaluator, Result, Rules, State};
 use bouton_solve::{Effort, Reply, Solver};
 
 use super::MOST_ITEMS;
-use crate::grid::{bounds_of, covers, grown, include, point, region_of, volume};
+use crate::grid::{Grid, bounds_of, covers, grown, include, point, region_of, volume};
 use crate::lists::Spreading;
 use crate::lower::{Asked, Game, Questions};
 use crate::machine::{Interval, denied};
@@ -52,11 +52,10 @@ impl<'t> Tables<'t> {
 
     /// The tables, for new code to read.
     pub fn questions(&self) -> Questions {
-        Questions(
-            self.shelves
-                .each_ref()
-                .map(|shelf| Asked { table: shelf.asked.table.clone(), ..Asked::default() }),
-        )
+        let mut tables = self.shelves.each_ref().map(|shelf| shelf.asked.table.clone());
+        let [outcomes, _, depths, _] = &mut tables;
+        *outcomes = outcomes.take().or_else(|| depths.clone().filter(|table| Grid::of(table).holds_depths));
+        Questions(tables.map(|table| Asked { table, ..Asked::default() }))
     }
 
     /// Takes in what the new code asks. If it is sure to ask all that, tables that it would fill well are wanted.
@@ -71,6 +70,12 @@ impl<'t> Tables<'t> {
             shelf.wanted =
                 bounds.filter(|bounds| asks_all && volume(bounds) <= asked.times * CELLS_A_QUESTION);
             shelf.asked = asked;
+        }
+        // Depths come with their outcomes, so one table serves for both.
+        let [outcomes, _, depths, _] = &mut self.shelves;
+        let deep = depths.asked.bounds.as_ref().map(|bounds| within(&depths.domain, bounds));
+        if outcomes.wanted.is_some() && outcomes.wanted == deep {
+            depths.wanted = outcomes.wanted.take();
         }
     }
 

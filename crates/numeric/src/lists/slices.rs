@@ -39,19 +39,19 @@ struct Ends {
 impl Slices {
     pub fn new(rules: &Arc<Rules>, backend: Backend) -> Option<Self> {
         let ends = Ends { start: only_list(rules)?, end: rules.fields.len() };
-        let suits =
-            rules.moves.iter().all(|line| ends.target(&spelt_out(line, rules), &Value::list([])).is_some());
+        let mut lines = rules.moves.iter().flat_map(unrolled);
+        let suits = lines.all(|line| ends.target(&spelt_out(&line, rules), &Value::list([])).is_some());
         suits.then(|| Self { rules: rules.clone(), backend, ends, current: None })
     }
 
     /// The rules on the stretches of a list.
     fn rewritten(&self, list: &Value, length: usize, budget: &Budget) -> Result<Option<Rules>> {
         let (mut rules, Ends { start, end }) = (copy(&self.rules, budget)?, self.ends);
+        rules.moves = rules.moves.iter().flat_map(unrolled).collect();
+        let targets = rules.moves.iter().map(|line| self.ends.target(&spelt_out(line, &rules), list));
+        let Some(targets) = targets.collect::<Option<Vec<_>>>() else { return Ok(None) };
         expressions(&mut rules).for_each(|expr| self.ends.substitute(expr, list));
-        for (line, own) in rules.moves.iter_mut().zip(&self.rules.moves) {
-            let Some(target) = self.ends.target(&spelt_out(own, &self.rules), list) else { return Ok(None) };
-            line.target = target;
-        }
+        rules.moves.iter_mut().zip(targets).for_each(|(line, target)| line.target = target);
 
         let expr = |node| Expr { node, span: rules.span.clone() };
         let links = [Node::Field(end), Node::Const(length.into())].map(|node| (Relation::AtMost, expr(node)));
@@ -169,6 +169,22 @@ impl Ends {
         let to = to.map_or(end.clone(), |place| clamped(place, &from));
         matches!(row.node, Node::Field(field) if field == self.start).then_some([from, to])
     }
+}
+
+/// A line for each item of its last loop, if that is over a few that are written out.
+fn unrolled(line: &MoveLine) -> Vec<MoveLine> {
+    let last = line.clauses.iter().enumerate().rfind(|(_, clause)| matches!(clause, Clause::For(..)));
+    let Some((place, Clause::For(pattern, Expr { node: Node::List(items), .. }))) = last else {
+        return vec![line.clone()];
+    };
+    let with = |item: &Expr| {
+        let (Pattern::Tuple(names), Node::Tuple(values)) = (pattern, &item.node) else { return None };
+        let clauses = names.iter().zip(values).map(|(name, value)| Clause::With(name.clone(), value.clone()));
+        let mut line = line.clone();
+        line.clauses.splice(place..=place, clauses);
+        (names.len() == values.len() && items.len() <= 8).then_some(line)
+    };
+    items.iter().map(with).collect::<Option<_>>().unwrap_or_else(|| vec![line.clone()])
 }
 
 /// A line's target, with the names that stand for a slice replaced by that slice.

@@ -138,7 +138,9 @@ impl<'a> Lowering<'a> {
                 return done;
             }
             let sequence = this.sequence(items)?;
-            if let Sequence::Range { low, high: Some(high), downwards } = sequence {
+            if let Sequence::Range { low, high: Some(high), downwards } = sequence
+                && this.short_span(low, high).is_none()
+            {
                 let (ends, visit) =
                     ([low, high], &mut |this: &mut Self, number| visit(this, Term::Int(number)));
                 let (is_stretched, upwards) = (manner == Manner::Stretched, context.filter(|_| !downwards));

@@ -1,6 +1,6 @@
 //! Building, indexing and slicing collections.
 
-use bouton_rules::{Builtin, Clause, Expr, Node, Place};
+use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Place};
 
 use super::items::{Sequence, Visit};
 use super::term::Row;
@@ -112,6 +112,47 @@ impl<'a> Lowering<'a> {
             [left, right].into_iter().try_for_each(|side| this.each_of(Sequence::Built(side), keep))
         };
         self.gathered(order, both).map(Term::Row)
+    }
+
+    /// The difference of two sets.
+    pub(super) fn without(&mut self, all: Term, some: Term) -> Lowered<Term> {
+        let row = self.gathered(Builtin::Set, |this, keep| {
+            this.each_of(Sequence::Built(all), &mut |this, item| {
+                let (found, next) =
+                    (this.is_among(Sequence::Built(some.clone()), item.clone())?, this.code.label());
+                this.jump_on(found, true, next);
+                keep(this, item)?;
+                this.code.mark(next);
+                Ok(())
+            })
+        });
+        row.map(Term::Row)
+    }
+
+    /// A sum of many copies of one part, as the two or three copies that have its Grundy value.
+    pub(super) fn copies(&mut self, sum: &Expr) -> Lowered<Term> {
+        let Node::Builtin(Builtin::Parts, items) = &sum.node else { return Err(Unsupported) };
+        let (part, count) = match &items.first().ok_or(Unsupported)?.node {
+            Node::Arithmetic(Operator::Multiply, a, b) => match [&a.node, &b.node] {
+                [Node::List(only), _] if only.len() == 1 => (&only[0], self.int(b)?),
+                [_, Node::List(only)] if only.len() == 1 => (&only[0], self.int(a)?),
+                _ => return Err(Unsupported),
+            },
+            Node::Comprehension(part, clauses) => match &clauses[..] {
+                [Clause::For(Pattern::Name(slot), times)] if !part.free_slots().contains(slot) => {
+                    (&**part, self.fold(Builtin::Len, times).and_then(|count| self.as_int(count))?)
+                }
+                _ => return Err(Unsupported),
+            },
+            _ => return Err(Unsupported),
+        };
+        // A range would be spliced.
+        let part =
+            Some(self.value(part)?).filter(|part| matches!(part, Term::Int(_) | Term::Fixed(Kind::Tuple, _)));
+        let row = self.as_row(Term::Fixed(Kind::Sum, vec![part.ok_or(Unsupported)?; 3]))?;
+        let (count, parity) = (self.code.op(count, Op::Max, 0), self.code.op(count, Op::And, 1));
+        let most = self.code.op(parity, Op::Add, 2);
+        Ok(Term::Row(Row { length: self.code.op(count, Op::Min, most), ..row }))
     }
 
     fn indexable(&mut self, row: &Expr) -> Lowered<Term> {

@@ -128,6 +128,10 @@ impl Lowering<'_> {
             }
             _ => self.sequence(items)?,
         };
+        self.is_among(sequence, item)
+    }
+
+    pub(super) fn is_among(&mut self, sequence: Sequence, item: Term) -> Lowered<Reg> {
         match (sequence, item) {
             (Sequence::Range { low, high, .. }, item) => {
                 let item = self.as_int(item)?;

@@ -101,14 +101,20 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// `high - low`, if that is known and a loop over them is unrolled.
+    pub(super) fn short_span(&self, low: Reg, high: Reg) -> Option<i64> {
+        self.code
+            .difference(high, low)
+            .filter(|&span| span < SHORT_RANGE && self.may_unroll((span + 1).max(0) as usize))
+    }
+
     /// The items, if their number is known and small enough for a loop over them to be unrolled.
     pub(super) fn few(&mut self, sequence: &Sequence) -> Option<Vec<Term>> {
         let items: Vec<Term> = match *sequence {
             Sequence::Range { low, high: Some(high), downwards } => {
-                let (low, high) = self.code.known(low).zip(self.code.known(high))?;
-                let short = (high.saturating_sub(low) < SHORT_RANGE).then_some(low..=high)?;
-                let number = |item| if downwards { high - (item - low) } else { item };
-                short.map(|item| Term::Int(self.code.constant(number(item)))).collect()
+                let span = self.short_span(low, high)?;
+                let offset = |place| if downwards { span - place } else { place };
+                (0..=span).map(|place| Term::Int(self.code.checked(low, Op::Add, offset(place)))).collect()
             }
             Sequence::Built(ref term) => match self.spread(term.clone()) {
                 Term::Fixed(_, items) => items,

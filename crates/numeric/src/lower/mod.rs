@@ -189,6 +189,9 @@ impl<'a> Lowering<'a> {
         let (left, right) = (self.value(left)?, self.value(right)?);
         let (a, b) = match (operator, &left, &right) {
             (Operator::Add, ..) if left.kind().is_some() => return self.joined(left, right),
+            (Operator::Subtract, ..) if [&left, &right].map(Term::kind) == [Some(Kind::Set); 2] => {
+                return self.without(left, right);
+            }
             // A box may hold a collection, which only these three operators take.
             (Operator::Add | Operator::Subtract, Term::Boxed(_), Term::Boxed(_))
             | (Operator::Multiply, Term::Boxed(_), _)

@@ -106,9 +106,11 @@ impl Mover<'_> {
         if lowering.code.is_drift_whole() {
             legal?;
         }
-        let (bounds, step) =
+        let (bounds, step): (_, Vec<Reg>) =
             first.iter().map(|&reg| (lowering.code.bounds(reg), lowering.code.slope(reg))).unzip();
         lowering.for_the_stretch(|this, steps| {
+            let stays = step.iter().all(|&step| this.code.known(step) == Some(0));
+            let steps = if stays { this.code.constant(0) } else { steps };
             self.player.run(this, self.line, Run { first, bounds, step, steps })
         })
     }
@@ -126,8 +128,12 @@ impl Mover<'_> {
 
     fn play(&mut self, lowering: &mut Lowering) -> Lowered {
         let (line, rules) = (self.line, lowering.rules);
+        // A player that takes no runs may itself be going through states a stretch at a time.
+        let takes_runs = self.player.takes_runs();
+        let is_run = |this: &Lowering| takes_runs && this.code.is_drifting();
         lowering.for_branches(&line.target, &mut |this, target| {
-            let (term, next, mut again) = (this.value(target)?, this.code.label(), this.code.constant(0));
+            let term = this.attempt(|this| this.copies(target)).or_else(|_| this.value(target))?;
+            let (next, mut again) = (this.code.label(), this.code.constant(0));
             let target =
                 if term.kind() == Some(Kind::Sum) || (matches!(term, Term::Boxed(_)) && rules.splits()) {
                     if !rules.obeys_sprague_grundy() {
@@ -141,7 +147,7 @@ impl Mover<'_> {
                         this.branch_if_illegal(&target, next)?;
                         let moves_again = this.truth_of(|this, no| {
                             this.jump_if(condition, false, no)?;
-                            this.endings(&target, |this, _| this.code.jump(no))
+                            this.branch_if_ended(&target, no)
                         });
                         again = moves_again?.words()[0];
                         let stays = this.code.condition(again, Test::NotEqual, 0);
@@ -151,8 +157,8 @@ impl Mover<'_> {
                 };
             match target {
                 _ if !this.code.is_reachable() => {}
-                Target::Single(first) if this.code.is_drifting() => self.run(this, first, next)?,
-                _ if this.code.is_drifting() => return Err(Unsupported),
+                Target::Single(first) if is_run(this) => self.run(this, first, next)?,
+                _ if is_run(this) => return Err(Unsupported),
                 target => self.player.choose(this, Choice { line, target, again, next })?,
             }
             this.code.mark(next);

@@ -89,7 +89,11 @@ impl<'a> Lowering<'a> {
     }
 
     /// Where a `reach` line ends the game, runs `ended` with the lead for each side to move. It must jump.
-    pub fn endings(&mut self, coordinates: &[Reg], mut ended: impl FnMut(&mut Self, [i64; 2])) -> Lowered {
+    pub fn endings(
+        &mut self,
+        coordinates: &[Reg],
+        mut ended: impl FnMut(&mut Self, [i64; 2]) -> Lowered,
+    ) -> Lowered {
         let rules = self.rules;
         for reach in &rules.endings {
             let next = self.code.label();
@@ -99,7 +103,7 @@ impl<'a> Lowering<'a> {
             ended(
                 self,
                 [0, 1].map(|turn| rules.outcome_at(reach.ending, turn) as i64 - Outcome::Draws as i64),
-            );
+            )?;
             self.code.mark(next);
         }
         Ok(())
@@ -118,6 +122,15 @@ impl<'a> Lowering<'a> {
             let value = this.code.select(is_first, of_lead(leads[0]), of_lead(leads[1]));
             this.code.set(result, value);
             this.code.jump(label);
+            Ok(())
+        })
+    }
+
+    /// Jumps where a `reach` line ends the game.
+    pub fn branch_if_ended(&mut self, coordinates: &[Reg], label: Label) -> Lowered {
+        self.endings(coordinates, |this, _| {
+            this.code.jump(label);
+            Ok(())
         })
     }
 

@@ -163,7 +163,7 @@ impl Lowering<'_> {
         let (value, done) = (self.code.var(), self.code.label());
         if let Some(table) = table {
             let absent = self.code.cold_label();
-            let cell = Grid::of(&table).read(&mut self.code, &coordinates, absent);
+            let cell = Grid::of(&table).read(&mut self.code, measure, &coordinates, absent);
             self.code.set(value, cell);
             self.code.jump(done);
             self.code.mark(absent);

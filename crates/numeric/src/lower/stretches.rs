@@ -13,7 +13,7 @@ const MOST_CLASSES: i64 = 12;
 
 impl Lowering<'_> {
     /// Lowers `visit` for the first number of each stretch of a range. It leaves no code if that cannot be done.
-    pub(super) fn by_stretches(
+    pub fn by_stretches(
         &mut self,
         [low, high]: [Reg; 2],
         visit: &mut dyn FnMut(&mut Self, Reg) -> Lowered,
@@ -77,7 +77,7 @@ impl Lowering<'_> {
     }
 
     /// Lowers work on the whole of the stretch so far, which is told the turns after the first.
-    pub(super) fn for_the_stretch(&mut self, work: impl FnOnce(&mut Self, Reg) -> Lowered) -> Lowered {
+    pub fn for_the_stretch(&mut self, work: impl FnOnce(&mut Self, Reg) -> Lowered) -> Lowered {
         if self.code.is_drift_broken() {
             return Err(Unsupported);
         } else if !self.code.is_reachable() {

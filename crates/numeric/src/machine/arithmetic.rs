@@ -42,8 +42,12 @@ impl Builder {
         if op == Op::Subtract && self.bounds(b).low >= 0 && self.is_at_most(b, a, 5) {
             (bounds.low, exact) = (bounds.low.max(0), true);
         }
+        if op == Op::Subtract
+            && let Some(gap) = self.difference(a, b)
+        {
+            return self.constant(gap);
+        }
         match (self.known(a), op, self.known(b)) {
-            (_, Op::Subtract, _) if a == b => return self.constant(0),
             (Some(_), Op::Add | Op::Multiply, None) => return self.binary(b, op, a, checked),
             (Some(a), _, Some(b)) if exact || !checked => return self.constant(op.apply(a, b)),
             (_, Op::Add | Op::Subtract | Op::Or | Op::Xor, Some(0))
@@ -84,15 +88,25 @@ impl Builder {
             }
     }
 
-    /// `a - b`, if that is a constant by the way that `a` was made.
+    /// `a - b`, if that is a constant by the way that they were made.
     pub fn difference(&self, a: Reg, b: Reg) -> Option<i64> {
-        match (self.known(a).zip(self.known(b)), self.definitions[a.0 as usize].origin) {
-            _ if a == b => Some(0),
-            (Some((a, b)), _) => a.checked_sub(b),
-            (_, Some((Op::Add, x, y))) if x == b || y == b => self.known(if x == b { y } else { x }),
-            (_, Some((Op::Subtract, x, y))) if x == b => self.known(y)?.checked_neg(),
-            _ => None,
+        match self.known(a).zip(self.known(b)) {
+            Some((a, b)) => a.checked_sub(b),
+            None => self.anchors(a).find_map(|(anchor, above)| {
+                above.checked_sub(self.anchors(b).find(|other| other.0 == anchor)?.1)
+            }),
         }
+    }
+
+    /// The registers that this one is a constant more than, itself included, with those constants.
+    fn anchors(&self, reg: Reg) -> impl Iterator<Item = (Reg, i64)> {
+        let earlier = |&(reg, above): &(Reg, i64)| match self.definitions[reg.0 as usize].origin? {
+            (Op::Add, x, y) if self.known(x).is_some() => Some((y, above.checked_add(self.known(x)?)?)),
+            (Op::Add, x, y) => Some((x, above.checked_add(self.known(y)?)?)),
+            (Op::Subtract, x, y) => Some((x, above.checked_sub(self.known(y)?)?)),
+            _ => None,
+        };
+        std::iter::successors(Some((reg, 0)), earlier).take(4)
     }
 
     pub fn select(&mut self, condition: Condition, yes: impl Operand, no: impl Operand) -> Reg {
@@ -157,6 +171,13 @@ impl Builder {
         let (dividend, divisor) = (self.bounds(a), self.bounds(b));
         if dividend.low >= 0 && divisor.low > 0 {
             return self.op(a, op, b);
+        }
+        if let (Op::Remainder, Some(modulus @ 1..)) = (op, self.known(b))
+            && let Some(lift) = dividend.low.div_euclid(modulus).checked_mul(-modulus)
+            && dividend.high.checked_add(lift).is_some()
+        {
+            let natural = self.op(a, Op::Add, lift);
+            return self.op(natural, op, b);
         }
         let (function, bounds): (Function, _) = match (op, divisor.low > 0) {
             (Op::Quotient, true) => (numbers::quotient, dividend.hull(Interval::point(0))),

@@ -3,12 +3,15 @@
 //! While the body is written, each register that depends on the counter gets a *slope*, how much it grows with each
 //! turn. Each comparison of such registers, in a branch, a choice, a minimum or a maximum, shortens the stretch to
 //! the turns on which it comes out as it does on the first. So at any point of the body, all the turns of the
-//! stretch so far come there too, and a register's values on them are evenly spaced. Any other use of such a
-//! register, and any loop in the body, *breaks* the drift, and the caller must then take the code back.
+//! stretch so far come there too, and a register's values on them are evenly spaced. A division shortens it likewise.
+//! Any other use of such a register, and any loop in the body, *breaks* the drift, and the caller must then take the code back.
 
 use rustc_hash::FxHashMap;
 
 use super::{Builder, Condition, Instruction, Interval, Label, Op, Reg, Test, Var};
+
+/// A stretch of fewer turns than this takes longer than they would one by one.
+const LONG: i64 = 16;
 
 pub(super) struct Drift {
     /// The turns of the stretch after its first.
@@ -192,16 +195,48 @@ impl Drift {
         }
     }
 
-    /// The slope of a quotient or a remainder, if each turn adds a multiple of the divisor.
+    /// The slope of a quotient or a remainder.
     fn divide(&self, code: &mut Builder, a: Reg, op: Op, b: Reg) -> Option<Reg> {
-        let (slope, b) = (self.slope(code, a), code.known(b)?);
-        let divisor = match op {
-            Op::Halve => 2_i64.checked_pow(b.try_into().ok()?)?,
-            Op::And => b.checked_add(1).filter(|divisor| divisor.count_ones() == 1)?,
-            _ => b,
+        let (of_a, of_b) = (self.slope(code, a), self.slope(code, b));
+        let (of_a, of_b, is_quotient) =
+            (code.known(of_a)?, code.known(of_b)?, matches!(op, Op::Quotient | Op::Halve));
+        if of_a == 0 {
+            return self.divide_by_counter(code, a, op, (b, of_b));
+        }
+        let divisor = match (op, code.known(b)?) {
+            (Op::Halve, bits) => 2_i64.checked_pow(bits.try_into().ok()?)?,
+            (Op::And, mask) => mask.checked_add(1).filter(|divisor| divisor.count_ones() == 1)?,
+            (_, divisor) => divisor,
         };
-        let slope = code.known(slope).filter(|slope| divisor > 0 && slope % divisor == 0)?;
-        Some(code.constant(if matches!(op, Op::Quotient | Op::Halve) { slope / divisor } else { 0 }))
+        if divisor > 0 && of_a % divisor == 0 {
+            return Some(code.constant(if is_quotient { of_a / divisor } else { 0 }));
+        }
+        // Otherwise the stretch ends before the remainder wraps round, if that is seldom.
+        let pace = of_a.checked_abs().filter(|pace| divisor / pace >= LONG && !self.is_whole)?;
+        let rest = if matches!(op, Op::Halve | Op::And) {
+            code.op(a, Op::And, divisor - 1)
+        } else {
+            code.op(a, Op::Remainder, b)
+        };
+        let room = if of_a > 0 { code.op(divisor - 1, Op::Subtract, rest) } else { rest };
+        let turns = code.op(room, Op::Quotient, pace);
+        code.update(self.steps, Op::Min, turns);
+        Some(code.constant(if is_quotient { 0 } else { of_a }))
+    }
+
+    /// A divisor that grows past the square root of `a` keeps each quotient for many turns.
+    fn divide_by_counter(&self, code: &mut Builder, a: Reg, op: Op, (b, of_b): (Reg, i64)) -> Option<Reg> {
+        let goes_far = code.bounds(b).high / LONG > code.bounds(a).high.max(0).isqrt();
+        (of_b > 0 && goes_far && matches!(op, Op::Quotient | Op::Remainder) && !self.is_whole)
+            .then_some(())?;
+        let (quotient, done) = (code.op(a, Op::Quotient, b), code.label());
+        code.branch(quotient, Test::Equal, 0, done);
+        let last = code.op(a, Op::Quotient, quotient);
+        let room = code.op(last, Op::Subtract, b);
+        let turns = code.op(room, Op::Quotient, of_b);
+        code.update(self.steps, Op::Min, turns);
+        code.mark(done);
+        Some(if op == Op::Quotient { code.constant(0) } else { code.checked(quotient, Op::Multiply, -of_b) })
     }
 
     fn choose(&self, code: &mut Builder, condition: Condition, yes: Reg, no: Reg) -> Option<Reg> {

@@ -45,7 +45,7 @@ impl Rewording {
         scope: &Scope,
     ) -> Option<Vec<Clause>> {
         let [Expr { node: Node::Range(low, Some(high)), .. }, size] = arguments else { return None };
-        let size = constant(&scope.safe(size)?.0).filter(|size| (1..=MOST_ITEMS).contains(size))?;
+        let size = scope.constant(size).filter(|size| (1..=MOST_ITEMS).contains(size))?;
         let (mut clauses, mut items) = (Vec::new(), Vec::<Expr>::new());
         let [low, high] = [low, high].map(|end| self.evaluated(end, scope, &mut clauses));
         for _ in 0..size {
@@ -116,8 +116,8 @@ impl Rewording {
             let (condition, Sort::Truth) = scope.safe(&condition)? else { break };
             let mut bounds = links(&condition).filter(|(left, ..)| slot_of(left) == slot_of(&length));
             let bound = bounds.find_map(|(_, relation, right)| match (relation, &right.node) {
-                (Relation::Equal, _) => Some((constant(right)?, true)),
-                (Relation::AtMost | Relation::Less, _) => Some((constant(right)?, false)),
+                (Relation::Equal, _) if constant(right).is_some() => Some((constant(right)?, true)),
+                (Relation::Equal | Relation::AtMost | Relation::Less, _) => Some((scope.most(right)?, false)),
                 (Relation::In, Node::Range(_, Some(high))) => Some((constant(high)?, false)),
                 (Relation::In, _) => Some((
                     self.members(right)?

@@ -50,21 +50,14 @@ impl Rewording {
         after: &[Clause],
         mut scope: Scope,
     ) -> Option<Vec<Clause>> {
-        let Clause::For(Pattern::Name(counter), Expr { node: Node::Range(low, Some(high)), .. }) = head
-        else {
-            return None;
-        };
-        let end = |end| constant(&scope.safe(end)?.0);
-        if end(low).zip(end(high)).is_some_and(|(low, high)| high.saturating_sub(low) < SHORT) {
-            return None;
-        }
+        let (counter, [low, high]) = long_range(head, &scope)?;
         let mut clauses = Vec::new();
         let [low, high] = [low, high].map(|end| self.evaluated(end, &scope, &mut clauses));
         let may_grow =
             !head.expr().descendants().any(|inner| matches!(inner.node, Node::Builtin(Builtin::Isqrt, _)));
         scope.learn(head);
-        let filters = filters(*counter, rest.iter().chain(after), scope.clone());
-        let range = Loop { counter: *counter, k: self.node(Node::Local(*counter)), low, high, scope: &scope };
+        let filters = filters(counter, rest.iter().chain(after), scope.clone());
+        let range = Loop { counter, k: self.node(Node::Local(counter)), low, high, scope: &scope };
         let mut by = |rule: &mut dyn FnMut(&mut Self, &Filter) -> Option<Vec<Clause>>| {
             filters.iter().find_map(|filter| rule(self, filter))
         };
@@ -235,6 +228,25 @@ impl Rewording {
         );
         Some(self.narrowed(range, &template, &names))
     }
+}
+
+/// The counter and the ends of a loop over a range that may be long.
+fn long_range<'c>(head: &'c Clause, scope: &Scope) -> Option<(Slot, [&'c Expr; 2])> {
+    let Clause::For(Pattern::Name(counter), Expr { node: Node::Range(low, Some(high)), .. }) = head else {
+        return None;
+    };
+    let span = scope.constant(low).zip(scope.constant(high)).map(|(low, high)| high.saturating_sub(low));
+    span.is_none_or(|span| span >= SHORT).then_some((*counter, [low, high]))
+}
+
+/// The place of a condition that can go before the loop which the clauses begin with.
+pub fn invariant(clauses: &[Clause], scope: &Scope) -> Option<usize> {
+    long_range(clauses.first()?, scope)?;
+    let (mut inner, mut bound) = (scope.clone(), Vec::new());
+    clauses.iter().take_while(|clause| inner.learn(clause)).position(|clause| {
+        bound.extend(clause.slots());
+        matches!(clause, Clause::If(condition) if !bound.iter().any(|&slot| reads(condition, slot)))
+    })
 }
 
 fn filters<'c>(counter: Slot, later: impl Iterator<Item = &'c Clause>, mut scope: Scope) -> Vec<Filter> {

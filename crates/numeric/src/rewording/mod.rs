@@ -145,14 +145,18 @@ impl Rewording {
 
     /// Inner loops come first, since what is left of one may be a condition on the loop around it.
     fn inside_out(&mut self, mut clauses: Vec<Clause>, after: &[Clause], scope: Scope) -> Vec<Clause> {
-        let Some((first, rest)) = clauses.split_first_mut() else { return clauses };
+        let Some((first, rest)) = clauses.split_first() else { return clauses };
         if let Some(unfolded) = self.unfolded(first, rest, &scope) {
             self.is_changed = true;
             clauses.splice(..1, unfolded);
             return limits::with_stack(|| self.inside_out(clauses, after, scope));
         }
-        self.expr(expr_of(first), &scope);
-        let (first, mut inner) = (clauses.remove(0), scope.clone());
+        if let Some(place) = filters::invariant(&clauses, &scope) {
+            self.is_changed = true;
+            clauses[..=place].rotate_right(1);
+        }
+        let (mut first, mut inner) = (clauses.remove(0), scope.clone());
+        self.expr(expr_of(&mut first), &scope);
         inner.learn(&first);
         let mut rest = limits::with_stack(|| self.inside_out(clauses, after, inner));
         let solved = self.solved(&first, &mut rest, after, scope);

@@ -3,6 +3,7 @@
 use bouton_rules::{Builtin, Clause, Expr, FieldKind, Node, Operator, Pattern, Relation, Rules, Slot, Value};
 
 use super::algebra::{constant, same};
+use super::templates::slot_of;
 use crate::editing::{children_mut, replace};
 
 /// The most nodes that are read for one expression, since names and functions can double its size at each step.
@@ -25,7 +26,8 @@ pub struct Scope<'r> {
     pub rules: &'r Rules,
     /// Expressions that have given a number, and so will again.
     numbers: Vec<Expr>,
-    naturals: Vec<Slot>,
+    /// Counters that cannot be negative, with a bound below, and one above if it is written out.
+    counters: Vec<(Slot, i64, Option<i64>)>,
     /// The names of safe expressions.
     meanings: Vec<(Slot, Expr, Sort)>,
 }
@@ -39,7 +41,7 @@ pub struct Expansion {
 
 impl<'r> Scope<'r> {
     pub fn new(rules: &'r Rules) -> Self {
-        Self { rules, numbers: Vec::new(), naturals: Vec::new(), meanings: Vec::new() }
+        Self { rules, numbers: Vec::new(), counters: Vec::new(), meanings: Vec::new() }
     }
 
     pub fn expanded(&self, expr: &Expr) -> Option<Expansion> {
@@ -73,10 +75,13 @@ impl<'r> Scope<'r> {
             }
             (Clause::For(Pattern::Name(slot), items), safe) => {
                 let is_safe = matches!(safe, Some((_, Sort::Row | Sort::Set | Sort::List)));
-                if let Node::Range(low, _) = &items.node {
+                if let Node::Range(low, high) = &items.node {
                     items.children().into_iter().for_each(|end| self.note_number(end));
-                    let low = self.safe(low).filter(|(low, _)| self.is_natural(low));
-                    self.naturals.extend(low.map(|_| *slot));
+                    let least = self.safe(low).and_then(|(low, _)| self.least(&low));
+                    let most = high.as_ref().and_then(|high| self.constant(high));
+                    self.counters.extend(least.map(|least| (*slot, least, most)));
+                } else if let Node::Builtin(Builtin::Divisors | Builtin::PrimeFactors, _) = items.node {
+                    self.counters.push((*slot, 1, None));
                 }
                 if is_safe || holds_numbers(items) {
                     self.numbers.push(Expr { node: Node::Local(*slot), span: items.span.clone() });
@@ -118,19 +123,36 @@ impl<'r> Scope<'r> {
         true
     }
 
-    /// Whether an expanded number cannot be negative.
+    pub fn constant(&self, expr: &Expr) -> Option<i64> {
+        constant(&self.safe(expr)?.0)
+    }
+
+    /// A bound above an expanded number.
+    pub fn most(&self, expr: &Expr) -> Option<i64> {
+        constant(expr).or_else(|| self.counters.iter().find(|counter| Some(counter.0) == slot_of(expr))?.2)
+    }
+
+    /// A bound below an expanded number that cannot be negative.
+    fn least(&self, expr: &Expr) -> Option<i64> {
+        let least = match &expr.node {
+            Node::Const(value) => value.to_i64()?,
+            Node::Field(field) if self.rules.fields[*field].kind == FieldKind::Natural => 0,
+            Node::Local(slot) => self.counters.iter().find(|counter| counter.0 == *slot)?.1,
+            Node::Builtin(Builtin::Abs | Builtin::Isqrt, _) => 0,
+            Node::Arithmetic(operator, a, b) => match (self.least(a)?, operator, self.least(b)?) {
+                (a, Operator::Add, b) => a.saturating_add(b),
+                (a, Operator::Subtract, _) => a - constant(b)?,
+                (a, Operator::Multiply, b) => a.saturating_mul(b),
+                (a, Operator::Power, _) => a.min(1),
+                _ => 0,
+            },
+            _ => return None,
+        };
+        (least >= 0).then_some(least)
+    }
+
     pub fn is_natural(&self, expr: &Expr) -> bool {
-        use Operator::{Add, Multiply, Power, Quotient, Remainder};
-        match &expr.node {
-            Node::Const(value) => value.to_u64().is_some(),
-            Node::Field(field) => self.rules.fields[*field].kind == FieldKind::Natural,
-            Node::Local(slot) => self.naturals.contains(slot),
-            Node::Builtin(Builtin::Abs | Builtin::Isqrt, _) => true,
-            Node::Arithmetic(Add | Multiply | Power | Quotient | Remainder, a, b) => {
-                self.is_natural(a) && self.is_natural(b)
-            }
-            _ => false,
-        }
+        self.least(expr).is_some()
     }
 
     fn expand(&self, expr: &mut Expr, divisors: &mut Vec<Expr>, effort: &mut u32) -> Option<Sort> {
@@ -181,7 +203,9 @@ impl<'r> Scope<'r> {
                     (Node::Field(field), _) if self.rules.fields[*field].kind.is_number() => Number,
                     (Node::Turn, _) => Side,
                     (Node::Arithmetic(Operator::Quotient | Operator::Remainder, _, by), _) if are_numbers => {
-                        divisors.extend(constant(by).is_none_or(|by| by == 0).then(|| (**by).clone()));
+                        divisors.extend(
+                            (constant(by).or(self.least(by)).unwrap_or(0) == 0).then(|| (**by).clone()),
+                        );
                         Number
                     }
                     (Node::Arithmetic(Operator::Power, _, natural), _) if !self.is_natural(natural) => None?,

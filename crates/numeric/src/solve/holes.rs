@@ -97,7 +97,7 @@ fn write(lowering: &mut Lowering, grid: &Grid, counts: i64) -> Lowered {
             code.branch(cell, Test::NotEqual, grid.blank(), next);
             this.failing_to(failure, |this| {
                 this.branch_if_not_a_state(state, next)?;
-                this.endings(state, |this, _| this.code.fail())?;
+                this.branch_if_ended(state, failure)?;
                 let list = |this: &mut Lowering, option: &[Reg]| {
                     let (target, code) = (node(this, grid, option)?, &mut this.code);
                     let place = code.get(listed, Interval::NATURAL);

@@ -127,13 +127,19 @@ impl Solution {
         self.known.grid().is_some_and(|grid| covers(&grid.bounds, bounds))
     }
 
+    fn sweep_time_left(&self) -> Option<Duration> {
+        let sweep = self.sweep.as_ref().filter(|sweep| sweep.done > 0 && !sweep.is_over())?;
+        Duration::try_from_secs_f64(
+            self.swept.as_secs_f64() * (sweep.size - sweep.done) as f64 / sweep.done as f64,
+        )
+        .ok()
+    }
+
     /// How much longer the work that was last given up would take, if that can be told.
     pub fn estimate(&self) -> Option<Duration> {
         let seconds = match &self.sweep {
             _ if self.loops && self.analysis == Some(Analysis::Steps) => return self.analysis_time(),
-            Some(sweep) if sweep.done > 0 && !sweep.is_over() => {
-                self.swept.as_secs_f64() * (sweep.size - sweep.done) as f64 / sweep.done as f64
-            }
+            _ if self.sweep_time_left().is_some() => return self.sweep_time_left(),
             _ if self.loops && self.analysis.is_some() => return self.analysis_time(),
             Some(_) if self.searched < Effort::QUICK => Effort::QUICK.as_secs_f64() * 8.0,
             _ => self.plan.cells? * 1e-8,
@@ -198,6 +204,9 @@ impl Solution {
             }
             if self.is_complete(wanted) {
                 break;
+            }
+            if self.sweep.as_ref().is_none_or(Sweep::is_over) {
+                budget.report("positions", self.search.visited, None);
             }
             let began = Instant::now();
             let verdict = self.search_until(began + turn, &mut quest, budget);
@@ -282,13 +291,17 @@ impl Solution {
 
     /// Gives the sweep the time that it is owed. False if it cannot go on.
     fn sweep_for_a_turn(&mut self, quest: &Quest, budget: &Budget) -> Result<bool> {
-        let owed = (self.searched * SWEEP_SHARE).saturating_sub(self.swept);
+        let is_single = volume(quest.wanted) == 1.0;
+        // The search would get its small share of a long sweep anyway, and may need no more, so it gets that early.
+        let is_early = is_single
+            && quest.exploration.is_none()
+            && self.sweep_time_left().is_some_and(|left| self.searched * SWEEP_SHARE < left);
+        let owed = (self.searched * if is_early { 1 } else { SWEEP_SHARE }).saturating_sub(self.swept);
         if !self.holds(quest.wanted) || (owed < FIRST_TURN * 8 && quest.exploration.is_none()) {
             return Ok(true);
         }
         // One cell that the question does not need could take for ever, so even a stretch is cut short.
-        let (began, turn, is_single) =
-            (Instant::now(), budget.child().with_time(owed), volume(quest.wanted) == 1.0);
+        let (began, turn) = (Instant::now(), budget.child().with_time(owed));
         let mut can_go_on = true;
         while let (Some(sweep), Some(grid), true) = (&mut self.sweep, self.known.grid(), can_go_on) {
             if sweep.is_over() {

@@ -50,6 +50,7 @@ impl Options {
                 let leads = leads.map(|lead| this.code.constant(lead));
                 this.code.send(&leads);
                 this.code.exit(ENDED);
+                Ok(())
             })?;
             lowering.moves(
                 &coordinates,
@@ -130,13 +131,13 @@ fn closure(
             let (coordinates, over, mut reached) =
                 (lowering.code.receive(from), lowering.code.label(), roots.to_vec());
             lowering.branch_if_not_a_state(&coordinates, over)?;
-            lowering.endings(&coordinates, |this, _| this.code.jump(over))?;
+            lowering.branch_if_ended(&coordinates, over)?;
             lowering.moves(
                 &coordinates,
                 &mut EachOption(|this: &mut Lowering, option: &[Reg]| {
                     let ended = this.code.label();
                     if !with_endings {
-                        this.endings(option, |this, _| this.code.jump(ended))?;
+                        this.branch_if_ended(option, ended)?;
                     }
                     if this.code.is_reachable() {
                         reached = hull(

@@ -15,14 +15,6 @@ pub type Visit<'v> = &'v mut dyn FnMut(&mut Lowering, &[Reg]) -> Lowered;
 /// Runs before each row whose points are visited one after another, with its axis and its first point.
 pub type Begin<'b> = &'b mut dyn FnMut(&mut Lowering, Axis, &[Reg]);
 
-/// Visits every point, in the order of memory but for the side to move, which comes last.
-pub fn whole_box(lowering: &mut Lowering, bounds: &[Interval], visit: Visit) -> Lowered {
-    let order = (1..bounds.len()).chain([0]);
-    let axes: Vec<Axis> = order.map(|coordinate| Axis { coordinate, downwards: false }).collect();
-    let ends = [0, crate::grid::volume(bounds) as i64 - 1].map(|end| lowering.code.constant(end));
-    each_cell(lowering, bounds, &axes, ends, &mut |_, _, _| {}, visit)
-}
-
 /// Visits the points from one to another, counted in the order of the axes, outermost first. An even number of
 /// points come before the first, and up to the last unless that is the last of all.
 pub fn each_cell(

@@ -124,6 +124,11 @@ fn sifted_loops_agree_with_the_plain_search() {
             "for k in 1..p if k % 3 != q -> (p - k, q)",
             "for k in q..p - 1 if k % 4 in {0, q} or (p - k) % 6 == 1 -> (k, 2 - q)",
             "for k in reversed(2..p) with h = (3 * k + q) // 6 if k % 2 == 0 or k < 9 -> (p - h, q)",
+            "for k in 2..p + 400 if p % k != q -> (p // k - 1, q)",
+            "for k in 1..3 * p if (p - k) % 32 < 3 or (k + q) // 50 == 1 -> (p - 1 - 2 * (k % 64), q)",
+            "for u in p - 3..p + 1, v in reversed(q - 1..q + 1) if (u - p) * (v - q) == 2 or u == p - 1 -> (u, v % 3)",
+            "for k in 2..p if p % k == 0 -> parts([(p // k, q)] * (k - q - 2))",
+            "for k in 1..p // 9 -> parts((k, q) for _ in 3..p % k)",
             "for k in 2..p - q if is_prime(k) -> (p - k, k % 3)",
             "for j in [2, 3], k in 1..p if is_power(k, j) and k != q -> (p - k, j - 1)",
             "for k in 1..p if 7 // (k - 150) < 1 and bit_and(k, 5) == 1 -> (p - k, q)",
@@ -160,7 +165,10 @@ fn whole_tables_of_loops_agree_with_the_plain_search() {
         move if turn == mouse for k in [-1, 1] -> (p + k, q)\nmove if turn == cat for k in [-2, 1] -> (p, q + k)";
     let doubling = "position p, q where q < 40\nreach p >= 40 to lose\nreach p + q == 9 to win\nreach p == 33 to draw\n\
         move -> (5 * p, q)\nmove if q % 3 > 0 -> (p - 1, q * q % 40)\nmove if p % 2 == 1 -> (p - 2, q + 1)";
-    for (text, backend) in itertools::iproduct!([chase, doubling], BACKENDS) {
+    let torus = "sides mouse, cat\nposition p, q where max(p, q) < 40 and p + q != 17\nreach p == q to cat\nreach q > 2 * p + 30 to draw\n\
+        move if turn == mouse for k in [0, 1] -> ((p + k) % 40, q)\nmove if turn == cat for k in [-3, 1, 2] -> (p, (q + k) % 40)\n\
+        move if 5 < q < 12 and p == 9 -> (p - 1, q + 29)";
+    for (text, backend) in itertools::iproduct!([chase, doubling, torus], BACKENDS) {
         let rules = rules(text);
         let region = Region { ranges: vec![0..=39; 2], turns: rules.sides.len().max(1) as u8 };
         let [answered, answerable] = compare(&rules, &region, backend, &mut Search::new(&rules), text);
@@ -197,6 +205,7 @@ fn boards_with_loops_agree_with_the_plain_search() {
         "move if p * q % 5 == 1 -> (p - 1, (q + 9) % 20)",
         "move if q % 2 == 0 for k in 1..p % 4 -> (p - k, q + k)",
         "move if p % 5 == 2 -> (q, 2 * p)",
+        "move if p < 9 or q > p for (i, j) in [(1, -3), (-1, 1)] -> (p + i, (q + j) % 22)",
         "move if p + q == 37 -> (p, 1 // (p - 19))",
         "reach p == 17 and q % 2 == 0 to draw",
         "reach p + q == 5 to lose",
@@ -242,6 +251,7 @@ fn long_runs_agree_with_the_plain_search() {
 fn slices_of_a_list_agree_with_the_plain_search() {
     let games = [
         "position row: int list\nmove if row != [] -> row[1:] scoring row[0]\nmove if row != [] -> row[:-1] scoring sum(row[:-1])",
+        "position row: int list\nmove if row != [] for (x, rest) in [(row[0], row[1:]), (row[-1], row[:-2])] if x != 7 -> rest scoring x",
         "position row: int list\nmove for i in 0..len(row) - 1 if row[i] % 3 == 0 -> row[:i] & row[i + 1:]",
         "position n, row: int list where len(row) != 3\nlet rest = sum(row)\nreach rest % 7 == 0 to lose\n\
          move for k in 1..n + 1 -> (k % 3, row[k:-n - 1])\nmove if n > 0 -> if len(row) > 9 then (n - 1, row) else (0, row[-4:99])",

@@ -25,6 +25,8 @@ const LOOPS: &[&str] = &[
     "for t in partitions(q) if 0 <= len(t) < 3 with k = sum(t[1:])",
     "for k in {1..p} - {E, 3..q}",
     "for k in set(digits(p)) - few - set(E..2)",
+    "for k in 2..p, j in 0..q if q != 4 and p % (k - 1) == 0 and j % 3 == 1",
+    "for j in 2..3, t in partitions(q) if len(t) == j with k = t[-1]",
     "for k in factors(E)",
     "for k in [v for v in 1..p if C]",
 ];

@@ -1,14 +1,17 @@
 //! The one pass over a table that writes down every state's moves as bits.
+//!
+//! Along a row of the table the rules mostly do the same from one state to the next, and then a whole stretch of a
+//! block is written down at once.
 
 use bouton_budget::Budget;
 use bouton_rules::Result;
 
 use super::Planes;
-use crate::grid::Grid;
+use crate::grid::{Grid, volume};
 use crate::lower::{Choice, Lowered, Lowering, Player, Target, Unsupported};
 use crate::machine::{Array, Builder, Interval, Label, Op, Operand, Reg, Service, Test, Width, address};
 use crate::solve::cells::zeros;
-use crate::solve::traversal::whole_box;
+use crate::solve::traversal::{Axis, each_cell};
 use crate::solve::workshop::{DONE, Workshop};
 
 /// Past this many different steps, a list of the moves takes less room.
@@ -80,11 +83,9 @@ fn write(lowering: &mut Lowering, grid: &Grid, planes: &mut Planes, foreseen: &m
     let start = |plane: &mut Vec<u64>| address(plane.as_mut_ptr());
     let (open, doubtful) = (start(&mut planes.open), start(&mut planes.doubtful));
     let (ended, exits) = (planes.ended.each_mut().map(start), planes.exits.each_mut().map(start));
-    whole_box(lowering, &grid.bounds, &mut |this, state| {
+    let visit = |this: &mut Lowering, state: &[Reg], block: Reg, bit: Reg, foreseen: &mut Foreseen| {
         let code = &mut this.code;
         let (failure, next) = (code.cold_label(), code.label());
-        let index = grid.index(code, state, next);
-        let (block, bit) = (code.op(index, Op::ShiftRight, 6), code.op(1, Op::ShiftLeft, index));
         let offset = code.op(block, Op::Multiply, arguments[1]);
         let moves = Array { address: code.op(arguments[0], Op::Add, offset), width: Width::I64 };
         let mut recorder =
@@ -92,14 +93,53 @@ fn write(lowering: &mut Lowering, grid: &Grid, planes: &mut Planes, foreseen: &m
         this.failing_to(failure, |this| {
             this.branch_if_not_a_state(state, next)?;
             recorder.ending(this, state, ended, next)?;
-            recorder.mark(&mut this.code, open);
+            recorder.mark(this, open)?;
             this.moves(state, &mut recorder)
         })?;
         this.code.jump(next);
         this.code.mark(failure);
-        [open, doubtful].into_iter().for_each(|plane| recorder.mark(&mut this.code, plane));
+        [open, doubtful].into_iter().try_for_each(|plane| recorder.mark(this, plane))?;
         this.code.mark(next);
         Ok(())
+    };
+    each_piece(lowering, grid, &mut |this, state, block, bit| {
+        let others = foreseen.others;
+        visit(this, state, block, bit, foreseen).inspect_err(|_| foreseen.others = others)
+    })
+}
+
+type Visit<'v> = &'v mut dyn FnMut(&mut Lowering, &[Reg], Reg, Reg) -> Lowered;
+
+/// Visits each state with its block and its place there: only the first of each stretch, if stretches can be told.
+fn each_piece(lowering: &mut Lowering, grid: &Grid, visit: Visit) -> Lowered {
+    let inner = (1..grid.bounds.len()).rfind(|&side| grid.bounds[side].size() > 1.0).unwrap_or(1);
+    let (side, mut rows) = (grid.bounds[inner], grid.bounds.clone());
+    rows[inner].high = side.low;
+    // The side to move comes last, and so is written out.
+    let axes: Vec<Axis> =
+        (1..rows.len()).chain([0]).map(|coordinate| Axis { coordinate, downwards: false }).collect();
+    let ends = [0, volume(&rows) as i64 - 1].map(|end| lowering.code.constant(end));
+    each_cell(lowering, &rows, &axes, ends, &mut |_, _, _| {}, &mut |this, row| {
+        let code = &mut this.code;
+        let start = grid.index(code, row, code.failure);
+        let end = code.op(start, Op::Add, side.size() as i64 - 1);
+        let [first, last] = [start, end].map(|index| code.op(index, Op::ShiftRight, 6));
+        this.counting(first, last, false, &mut |this, block| {
+            let code = &mut this.code;
+            let corner = code.op(block, Op::Multiply, 64);
+            let skipped = code.op(corner, Op::Subtract, start);
+            // The coordinate that the block's first cell would have in this row.
+            let origin = code.op(skipped, Op::Add, side.low);
+            let beyond = code.op(origin, Op::Add, 63);
+            let ends = [code.op(origin, Op::Max, side.low), code.op(beyond, Op::Min, side.high)];
+            let ends = ends.map(|end| code.bounded(end, side));
+            let mut at = |this: &mut Lowering, value: Reg| {
+                let (mut state, bit) = (row.to_vec(), this.code.checked(value, Op::Subtract, origin));
+                state[inner] = value;
+                visit(this, &state, block, bit)
+            };
+            this.by_stretches(ends, &mut at).or_else(|_| this.counting(ends[0], ends[1], false, &mut at))
+        })
     })
 }
 
@@ -108,6 +148,7 @@ struct Recorder<'r> {
     grid: &'r Grid,
     state: &'r [Reg],
     block: Reg,
+    /// The place of the state in its block.
     bit: Reg,
     /// The addresses of these planes.
     doubtful: i64,
@@ -121,20 +162,40 @@ struct Recorder<'r> {
 }
 
 impl Recorder<'_> {
-    /// Sets the state's bit in the plane at this address.
-    fn mark(&self, code: &mut Builder, plane: impl Operand) {
-        let address = plane.into_reg(code);
-        code.set_bits(Array { address, width: Width::I64 }, self.block, self.bit);
+    /// Sets the bits of the state, or of the stretch so far, in the word that `place` finds.
+    fn record(
+        &mut self,
+        lowering: &mut Lowering,
+        place: impl FnOnce(&mut Self, &mut Builder) -> Lowered<(Array, Reg)>,
+    ) -> Lowered {
+        let (is_drifting, zero) = (lowering.code.is_drifting(), lowering.code.constant(0));
+        let set = |this: &mut Lowering, steps: Reg| {
+            let code = &mut this.code;
+            let ((words, index), past) = (place(self, code)?, code.op(2, Op::ShiftLeft, steps));
+            let ones = code.op(past, Op::Subtract, 1);
+            let bits = code.op(ones, Op::ShiftLeft, self.bit);
+            code.set_bits(words, index, bits);
+            Ok(())
+        };
+        if is_drifting { lowering.for_the_stretch(set) } else { set(lowering, zero) }
+    }
+
+    /// Records in the plane at this address.
+    fn mark(&mut self, lowering: &mut Lowering, plane: impl Operand) -> Lowered {
+        self.record(lowering, |this, code| {
+            Ok((Array { address: plane.into_reg(code), width: Width::I64 }, this.block))
+        })
     }
 
     /// Where a `reach` line ends the game, marks the plane for its lead, and jumps.
-    fn ending(&self, lowering: &mut Lowering, state: &[Reg], planes: [i64; 3], label: Label) -> Lowered {
+    fn ending(&mut self, lowering: &mut Lowering, state: &[Reg], planes: [i64; 3], label: Label) -> Lowered {
         lowering.endings(state, |this, leads| {
             let is_first = this.code.condition(state[0], Test::Equal, 0);
             let [first, second] = leads.map(|lead| planes[(lead + 1) as usize]);
             let plane = this.code.select(is_first, first, second);
-            self.mark(&mut this.code, plane);
+            self.mark(this, plane)?;
             this.code.jump(label);
+            Ok(())
         })
     }
 
@@ -172,14 +233,14 @@ impl Player for Recorder<'_> {
         self.grid.branch_if_outside(code, &option, outside);
         if code.is_reachable() {
             let step = self.grid.distance(code, self.state, &option);
-            let number = self.number(code, step)?;
-            code.set_bits(self.moves, number, self.bit);
+            let slope = code.slope(step);
+            code.known(slope).filter(|&slope| slope == 0).ok_or(Unsupported)?;
+            self.record(lowering, |this, code| Ok((this.moves, this.number(code, step)?)))?;
         }
-        code.jump(next);
-        code.mark(outside);
+        lowering.code.jump(next);
+        lowering.code.mark(outside);
         lowering.branch_if_illegal(&option, next)?;
         self.ending(lowering, &option, self.exits, next)?;
-        self.mark(&mut lowering.code, self.doubtful);
-        Ok(())
+        self.mark(lowering, self.doubtful)
     }
 }
