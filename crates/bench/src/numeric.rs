@@ -171,10 +171,90 @@ const WORDINGS: &[Wordings] = &[
         "Empty and Divide",
         "sum(grundy(a, b) for a in 1..600, b in 1..600)",
         "position a, b where a > 0 and b > 0\nmove for k in 1..a - 1 -> (k, a - k)\nmove for k in 1..b - 1 -> (k, b - k)",
+        &[
+            (
+                "a list of options",
+                "position a, b where a > 0 and b > 0\nlet shares(h) = [(k, h - k) for k in 0..h]\nmove for option in shares(a) + shares(b) -> option",
+            ),
+            (
+                "an equation",
+                "position a, b where a > 0 and b > 0\nmove for h in [a, b], i in 1..h, j in 1..h if i + j == h -> (i, j)",
+            ),
+            (
+                "tuples",
+                "position a, b where a > 0 and b > 0\nmove for h in [a, b], p in tuples(1..h, 2) if sum(p) == h -> (p[0], p[1])",
+            ),
+            (
+                "a list",
+                "position row: list where min(row) > 0\nstart a, b -> [a, b]\nmove for h in row, k in 1..h - 1 -> [k, h - k]",
+            ),
+        ],
+    ),
+    (
+        "take a divisor",
+        "sum(grundy(n) for n in 0..200000)",
+        "position n\nmove for k in divisors(n) -> n - k",
+        &[
+            ("a remainder", "position n\nmove for k in 1..n if n % k == 0 -> n - k"),
+            ("a product", "position n\nmove for j in 1..n, k in 1..n if j * k == n -> n - k"),
+        ],
+    ),
+    (
+        "Euclid's game",
+        "sum(grundy(a, b) for a in 1..1500, b in 1..1500)",
+        "position a, b where a > 0 and b > 0\nmove for k in 1..a // b -> (a - k * b, b)\nmove for k in 1..b // a -> (a, b - k * a)",
         &[(
-            "a list of options",
-            "position a, b where a > 0 and b > 0\nlet shares(h) = [(k, h - k) for k in 0..h]\nmove for option in shares(a) + shares(b) -> option",
+            "remainders",
+            "position a, b where a > 0 and b > 0\nmove for k in 1..a if k % b == 0 -> (a - k, b)\nmove for k in 1..b if k % a == 0 -> (a, b - k)",
         )],
+    ),
+    (
+        "take no multiple of 3 and swap",
+        "sum(depth(a, b) for a in 0..1000, b in 0..1000)",
+        "position a, b\nmove for r in 1..2, j in 0..(a - r) // 3 -> (b, a - 3 * j - r)",
+        &[("a test", "position a, b\nmove for k in 1..a if k % 3 != 0 -> (b, a - k)")],
+    ),
+    (
+        "take a power of 2 or halve",
+        "sum(grundy(n) for n in 0..10^6)",
+        "position n\nmove for e in 0..19 -> n - 2^e\nmove if n > 0 -> n // 2",
+        &[
+            ("a test", "position n\nmove for k in 1..n if is_power(k, 2) -> n - k\nmove if n > 0 -> n // 2"),
+            ("a bound", "position n\nmove for e in 0..n if 2^e <= n -> n - 2^e\nmove if n > 0 -> n // 2"),
+        ],
+    ),
+    (
+        "divide by any number, with each quotient taken once",
+        "sum(grundy(n) for n in 0..50000)",
+        "position n\nmove if n > 1 for k in 1..isqrt(n) -> k\nmove for k in 2..isqrt(n) -> n // k",
+        &[("all the divisors", "position n\nmove for k in 2..n -> n // k")],
+    ),
+    (
+        "split into equal heaps",
+        "sum(grundy(n) for n in 1..200000)",
+        "position n\nmove for d in divisors(n) if d > 1 -> if d % 2 == 1 then n // d else 0",
+        &[("parts", "position n\nmove for d in divisors(n) if d > 1 -> parts([n // d] * d)")],
+    ),
+    (
+        "Welter's game",
+        "sum(grundy(a, b, c) for a in 0..100, b in a + 1..100, c in b + 1..100)",
+        "position a, b, c unordered where a < b < c\nmove for x in 0..a - 1 -> (x, b, c)\nmove for x in 0..b - 1 -> (a, x, c)\nmove for x in 0..c - 1 -> (a, b, x)",
+        &[(
+            "differences of sets",
+            "position a, b, c unordered\nmove for x in 0..a - 1 -> (x, b, c)\nmove for x in {0..b - 1} - {a} -> (a, x, c)\nmove for x in {0..c - 1} - {a, b} -> (a, b, x)",
+        )],
+    ),
+    (
+        "Grundy's game",
+        "sum(grundy(n) for n in 0..30000)",
+        "position n\nmove for k in 1..(n - 1) // 2 -> k & n - k",
+        &[
+            (
+                "partitions",
+                "position n\nmove for p in partitions(n) if len(p) == 2 and p[0] != p[1] -> parts(p)",
+            ),
+            ("an `int` field", "position n: int\nmove for k in 1..(n - 1) // 2 -> k & n - k"),
+        ],
     ),
 ];
 

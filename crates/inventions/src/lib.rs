@@ -15,6 +15,7 @@ pub mod boards;
 pub mod numbers;
 pub mod puzzles;
 pub mod shapes;
+pub mod wasteful;
 
 pub fn any_of<const N: usize>(rng: &mut Rng, choices: [String; N]) -> String {
     rng.choice(choices).expect("a choice")

@@ -3,7 +3,7 @@
 //! Rules and questions are lowered to a small machine on 64-bit integers, which is interpreted or compiled to the
 //! processor's own code. The [`engine`] races a depth-first search against a dense table, with retrograde analysis
 //! where play can loop. The [`folder`] runs long folds over any engine's tables. Both decline on an overflow or an
-//! error in the rules, and leave the exact answer, or the error, to the plain evaluator. Rules are best [`reworded`] first.
+//! error in the rules, and leave the exact answer, or the error, to the plain evaluator.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -20,14 +20,12 @@
 //! # Ok::<(), bouton_rules::Error>(())
 //! ```
 
-pub mod editing;
 mod engine;
 mod folder;
 mod grid;
 mod lists;
 mod lower;
 mod machine;
-mod rewording;
 mod solve;
 
 use std::sync::Arc;
@@ -35,7 +33,6 @@ use std::sync::Arc;
 use bouton_rules::Rules;
 use bouton_solve::{Engine, Folder};
 pub use machine::Backend;
-pub use rewording::reworded;
 
 /// The engine for a game whose fields are all numbers, or numbers and one list that numbers can stand for.
 pub fn engine(rules: &Arc<Rules>) -> Option<Box<dyn Engine>> {

@@ -17,6 +17,7 @@ pub fn engines(rules: &Arc<Rules>, reworded: Option<&Arc<Rules>>) -> Vec<Box<dyn
         PetSums::engine(rules),
         bouton_kernels::engine(rules),
         reworded.and_then(bouton_kernels::engine),
+        bouton_rewording::on_naturals(reworded.unwrap_or(rules), bouton_kernels::engine),
         MisereSums::engine(reworded.unwrap_or(rules)),
         PartisanSums::engine(reworded.unwrap_or(rules)),
         Sums::engine(rules),

@@ -65,7 +65,7 @@ impl Planner {
     /// `prover` answers from theorems, and looks for one when given a full effort. Without it all is computed.
     pub fn new(rules: &Arc<Rules>, prover: Option<Box<dyn Engine>>) -> Self {
         let is_game = !rules.fields.is_empty();
-        let reworded = bouton_numeric::reworded(rules);
+        let reworded = bouton_rewording::reworded(rules);
         Self {
             rules: reworded.as_ref().unwrap_or(rules).clone(),
             prover: prover.map(Method::new),

@@ -2,15 +2,16 @@
 
 use bouton_budget::Budget;
 use bouton_rules::{Builtin, Clause, Evaluator, Expr, Fold, Int, Node, Pattern, Result, Rules, Slot, Value};
+use bouton_solve::Measure;
 
-use crate::lower::{Lowered, Lowering, Questions, Term};
+use crate::lower::{Lowered, Lowering, Term};
 use crate::machine::{Client, Interval, Op, Routine, Service};
-use crate::rewording::reword_fold;
+use bouton_rewording::reword_fold;
 
 const DONE: i64 = 0;
 pub const FAILED: i64 = 1;
 /// The client's tag for a number that is combined into the total. Those below it are questions.
-const CARRY: usize = Questions::MEASURES.len();
+const CARRY: usize = Measure::ALL.len();
 const MOST_PIECES: i128 = 256;
 
 pub struct Pieces<'f> {

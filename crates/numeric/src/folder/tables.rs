@@ -2,7 +2,7 @@
 
 use bouton_budget::Budget;
 use bouton_rules::{Evaluator, Result, Rules, State};
-use bouton_solve::{Effort, Reply, Solver};
+use bouton_solve::{Effort, Measure, Reply, Solver};
 
 use super::MOST_ITEMS;
 use crate::grid::{Grid, bounds_of, covers, grown, include, point, region_of, volume};
@@ -89,7 +89,7 @@ impl<'t> Tables<'t> {
 
     /// Replaces tables, after which code that was written for the old ones must not run.
     pub fn fetch_wanted(&mut self, effort: Effort, budget: &Budget) -> Result<Reply<()>> {
-        for (shelf, measure) in self.shelves.iter_mut().zip(Questions::MEASURES) {
+        for (shelf, measure) in self.shelves.iter_mut().zip(Measure::ALL) {
             let Some(bounds) =
                 shelf.wanted.take().filter(|bounds| (1.0..MOST_ITEMS).contains(&volume(bounds)))
             else {
@@ -111,7 +111,7 @@ impl<'t> Tables<'t> {
     /// Serves a question that no table held. It refuses if a larger table is now wanted, and on an error, which
     /// the plain evaluator will find again and report in its place.
     pub fn answer(&mut self, tag: usize, words: &mut [i64], budget: &Budget) -> Result<bool> {
-        let (measure, shelf) = (Questions::MEASURES[tag], &mut self.shelves[tag]);
+        let (measure, shelf) = (Measure::ALL[tag], &mut self.shelves[tag]);
         let coordinates = &words[..shelf.domain.len()];
         if shelf.miss(coordinates) {
             return Ok(false);

@@ -13,10 +13,10 @@ use bouton_rules::{
 use bouton_solve::{Effort, Engine, Measure, Reply};
 
 use super::{only_list, value};
-use crate::editing::{children_mut, copy, expressions, substitute};
 use crate::engine::Numeric;
 use crate::machine::Backend;
-use crate::rewording::reword;
+use bouton_rewording::editing::{children_mut, copy, expressions, substitute};
+use bouton_rewording::reword;
 
 /// A shorter list has too few stretches to repay rewriting the rules.
 const SHORTEST: usize = 24;
@@ -27,6 +27,7 @@ pub struct Slices {
     ends: Ends,
     /// The last list that was not a stretch of the one before, and the game on its stretches.
     current: Option<(Value, Numeric)>,
+    has_declined: bool,
 }
 
 /// The start of the stretch takes the list's place among the fields, and its end comes last.
@@ -41,7 +42,7 @@ impl Slices {
         let ends = Ends { start: only_list(rules)?, end: rules.fields.len() };
         let mut lines = rules.moves.iter().flat_map(unrolled);
         let suits = lines.all(|line| ends.target(&spelt_out(&line, rules), &Value::list([])).is_some());
-        suits.then(|| Self { rules: rules.clone(), backend, ends, current: None })
+        suits.then(|| Self { rules: rules.clone(), backend, ends, current: None, has_declined: false })
     }
 
     /// The rules on the stretches of a list.
@@ -82,7 +83,7 @@ impl Engine for Slices {
         budget: &Budget,
     ) -> Result<Reply<Int>> {
         let mut fields = state.position.fields().to_vec();
-        let list = fields.get(self.ends.start).cloned();
+        let list = fields.get(self.ends.start).filter(|_| !self.has_declined).cloned();
         let Some(ref list @ Value::List(ref items)) =
             list.filter(|list| list.items().is_ok_and(|items| items.len() >= SHORTEST))
         else {
@@ -103,7 +104,16 @@ impl Engine for Slices {
         let Some((_, numeric)) = &mut self.current else { return Ok(Reply::Declined) };
         fields[self.ends.start] = start.unwrap_or(0).into();
         fields.push((start.unwrap_or(0) + items.len()).into());
-        value(numeric, measure, &State { position: Value::tuple(fields), turn: state.turn }, effort, budget)
+        let reply = value(
+            numeric,
+            measure,
+            &State { position: Value::tuple(fields), turn: state.turn },
+            effort,
+            budget,
+        )?;
+        // A draw has no depth, which says nothing of the rules.
+        self.has_declined = reply == Reply::Declined && measure != Measure::Depth;
+        Ok(reply)
     }
 }
 
@@ -136,7 +146,7 @@ impl Ends {
                     std::slice::from_ref(target)
                 };
                 let [start, end] =
-                    self.kept(fields.get(self.start).filter(|_| fields.len() == self.end)?, substituted)?;
+                    self.kept(fields.get(self.start).filter(|_| fields.len() == self.end)?, &substituted)?;
                 let mut fields: Vec<Expr> = fields.iter().map(substituted).chain([end]).collect();
                 fields[self.start] = start;
                 Node::Tuple(fields)
@@ -146,8 +156,9 @@ impl Ends {
     }
 
     /// The ends of the stretch that the list field, or a slice of it, keeps.
-    fn kept(self, slice: &Expr, substituted: impl Fn(&Expr) -> Expr) -> Option<[Expr; 2]> {
+    fn kept(self, slice: &Expr, substituted: &dyn Fn(&Expr) -> Expr) -> Option<[Expr; 2]> {
         let (row, from, to) = match &slice.node {
+            Node::Arithmetic(Operator::Add, front, back) => return self.either([front, back], substituted),
             Node::Slice(row, from, to) => (&**row, from.as_ref(), to.as_ref()),
             _ => (slice, None, None),
         };
@@ -168,6 +179,26 @@ impl Ends {
         let from = from.map_or(start.clone(), |place| clamped(place, &start));
         let to = to.map_or(end.clone(), |place| clamped(place, &from));
         matches!(row.node, Node::Field(field) if field == self.start).then_some([from, to])
+    }
+
+    /// The ends of `row[:i] + row[j:]`. It is an error unless one of the two is empty.
+    fn either(self, [front, back]: [&Expr; 2], substituted: &dyn Fn(&Expr) -> Expr) -> Option<[Expr; 2]> {
+        let (Node::Slice(_, None, _), Node::Slice(_, _, None)) = (&front.node, &back.node) else {
+            return None;
+        };
+        let expr = |node| Expr { node, span: front.span.clone() };
+        let fault = expr(Node::Arithmetic(
+            Operator::Quotient,
+            expr(Node::Const(1.into())).into(),
+            expr(Node::Const(0.into())).into(),
+        ));
+        let ([start, gap], [rest, end]) = (self.kept(front, substituted)?, self.kept(back, substituted)?);
+        let if_equal = |[a, b]: [&Expr; 2], yes: &Expr, no: Expr| {
+            let equal = expr(Node::Compare(a.clone().into(), vec![(Relation::Equal, b.clone())]));
+            expr(Node::If(equal.into(), yes.clone().into(), no.into()))
+        };
+        let last = if_equal([&start, &gap], &end, if_equal([&rest, &end], &gap, fault));
+        Some([if_equal([&start, &gap], &rest, start.clone()), last])
     }
 }
 

@@ -15,17 +15,20 @@ use bouton_solve::{Effort, Engine, Measure, Region, Reply, Table};
 use rustc_hash::FxHashMap;
 
 use super::{only_list, value};
-use crate::editing::{copy, expressions, substitute};
 use crate::engine::Numeric;
+use crate::lower::largest_number;
 use crate::machine::Backend;
-use crate::rewording::reword;
+use bouton_rewording::editing::{copy, expressions, substitute};
+use bouton_rewording::reword;
 
 const LONGEST: usize = 6;
+/// The most cells in a board.
+const MOST_CELLS: u64 = 256;
 
 /// Whether a list is better solved as a board, with a cell for each unit of its items, as in Chomp. A board soon gets
 /// too wide, or its moves too many, while a table suffers from each further field.
 fn is_board(sizes: &[u64], stays_sorted: impl FnOnce() -> bool) -> bool {
-    let fits = sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= 256;
+    let fits = sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= MOST_CELLS;
     // Sorted lists of four fill only a 24th of their table.
     fits && (sizes.len() > 4 || sizes.iter().all(|&size| size < 32) || sizes.len() == 4 && stays_sorted())
 }
@@ -68,6 +71,8 @@ pub struct Spread {
     rules: Arc<Rules>,
     backend: Backend,
     spreading: Spreading,
+    /// No number in the rules suggests that play goes on to items too large for a board.
+    is_small: bool,
     /// By the length of the list. `None` once it has declined.
     games: FxHashMap<usize, Option<Numeric>>,
 }
@@ -82,6 +87,7 @@ impl Spread {
             rules: rules.clone(),
             backend,
             spreading,
+            is_small: largest_number(rules) <= MOST_CELLS,
             games: FxHashMap::default(),
         })
     }
@@ -159,7 +165,7 @@ impl Engine for Spread {
         let Some(numbers) = self.spreading.arranged(fields, items) else { return Ok(Reply::Declined) };
         let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
         let Some(sizes) = sizes else { return Ok(Reply::Declined) };
-        let boards = |this: &Self| is_board(&sizes, || this.stays_sorted(state, budget));
+        let boards = |this: &Self| this.is_small && is_board(&sizes, || this.stays_sorted(state, budget));
         let Some(game) = self.game(items.len(), boards, budget)? else { return Ok(Reply::Declined) };
         let state = State { position: Value::from_fields(numbers), turn: state.turn };
         let reply =

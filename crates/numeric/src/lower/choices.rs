@@ -119,7 +119,7 @@ impl<'a> Lowering<'a> {
         self.items(items, Manner::Exact, None, visit)
     }
 
-    fn items(
+    pub(super) fn items(
         &mut self,
         items: &Expr,
         manner: Manner,
@@ -143,12 +143,12 @@ impl<'a> Lowering<'a> {
             {
                 let (ends, visit) =
                     ([low, high], &mut |this: &mut Self, number| visit(this, Term::Int(number)));
-                let (is_stretched, upwards) = (manner == Manner::Stretched, context.filter(|_| !downwards));
+                let (is_stretched, may_rise) =
+                    (manner == Manner::Stretched, !downwards || manner != Manner::Exact);
                 if (is_stretched && this.by_stretches(ends, visit).is_ok())
-                    || context
-                        .is_some_and(|context| is_stretched && this.by_residues(ends, context, visit).is_ok())
-                    || upwards.is_some_and(|context| {
-                        this.past_failures(ends, context, visit).is_ok()
+                    || context.filter(|_| may_rise).is_some_and(|context| {
+                        (is_stretched && this.by_residues(ends, context, visit).is_ok())
+                            || this.past_failures(ends, context, visit).is_ok()
                             || this.sieved(ends, context, visit).is_ok()
                     })
                 {
@@ -176,6 +176,17 @@ impl<'a> Lowering<'a> {
             }
             Node::Arithmetic(Operator::Add, left, right) if kind(items, rules).is_some() => {
                 vec![(left, true), (right, true)]
+            }
+            Node::Arithmetic(Operator::Subtract, all, some) if kind(items, rules) == Some(Kind::Set) => {
+                let Node::Set(members) = &some.node else { return None };
+                let some = self.attempt(|this| {
+                    let numbers = members.iter().map(|member| this.int(member).map(Term::Int));
+                    numbers.collect::<Lowered<_>>().map(|numbers| Term::Fixed(Kind::List, numbers))
+                });
+                let some = some.ok()?;
+                return Some(self.items(all, manner, None, &mut |this, item| {
+                    this.unless_among(some.clone(), item, visit)
+                }));
             }
             Node::List(members) | Node::Set(members) => {
                 members.iter().map(|item| (item, is_range(item))).collect()
@@ -216,7 +227,7 @@ fn kind(expr: &Expr, rules: &Rules) -> Option<Kind> {
                 Some(Kind::List)
             }
             Node::Set(_) | Node::Builtin(Builtin::Set, _) => Some(Kind::Set),
-            Node::Arithmetic(Operator::Add, a, b) | Node::If(_, a, b) => {
+            Node::Arithmetic(Operator::Add | Operator::Subtract, a, b) | Node::If(_, a, b) => {
                 within(a, rules, effort).filter(|&kind| within(b, rules, effort) == Some(kind))
             }
             Node::Call(function, _) if !rules.functions[*function].recursive => {

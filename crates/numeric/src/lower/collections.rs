@@ -1,6 +1,6 @@
 //! Building, indexing and slicing collections.
 
-use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Place};
+use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Place, Value};
 
 use super::items::{Sequence, Visit};
 use super::term::Row;
@@ -71,6 +71,16 @@ impl<'a> Lowering<'a> {
         if !items.iter().any(is_range) && (kind == Kind::List || items.len() < 2) {
             return Ok(Term::Fixed(kind, self.values(items)?));
         }
+        let number = |this: &mut Self, item: &Expr| {
+            this.int(item).and_then(|item| this.code.known(item).ok_or(Unsupported))
+        };
+        if kind == Kind::Set
+            && !items.iter().any(is_range)
+            && let Ok(numbers) =
+                self.attempt(|this| items.iter().map(|item| number(this, item)).collect::<Lowered<Vec<_>>>())
+        {
+            return Ok(Term::Known(Value::set(numbers.into_iter().map(Value::from))));
+        }
         if let ([a, b], false) = (items, items.iter().any(is_range))
             && let Ok(pair) = self.attempt(|this| this.pair(a, b))
         {
@@ -117,16 +127,18 @@ impl<'a> Lowering<'a> {
     /// The difference of two sets.
     pub(super) fn without(&mut self, all: Term, some: Term) -> Lowered<Term> {
         let row = self.gathered(Builtin::Set, |this, keep| {
-            this.each_of(Sequence::Built(all), &mut |this, item| {
-                let (found, next) =
-                    (this.is_among(Sequence::Built(some.clone()), item.clone())?, this.code.label());
-                this.jump_on(found, true, next);
-                keep(this, item)?;
-                this.code.mark(next);
-                Ok(())
-            })
+            this.each_of(Sequence::Built(all), &mut |this, item| this.unless_among(some.clone(), item, keep))
         });
         row.map(Term::Row)
+    }
+
+    /// Visits an item that is not in a collection.
+    pub(super) fn unless_among(&mut self, items: Term, item: Term, visit: Visit<'_, 'a>) -> Lowered {
+        let (found, next) = (self.is_among(Sequence::Built(items), item.clone())?, self.code.label());
+        self.jump_on(found, true, next);
+        visit(self, item)?;
+        self.code.mark(next);
+        Ok(())
     }
 
     /// A sum of many copies of one part, as the two or three copies that have its Grundy value.

@@ -2,6 +2,7 @@
 
 use bouton_rules::{Builtin, Expr, Node};
 
+use super::choices::Manner;
 use super::items::Sequence;
 use super::term::{Kept, Row};
 use super::{Lowered, Lowering, Term, Unsupported};
@@ -159,7 +160,8 @@ impl Lowering<'_> {
     /// `min`, `max` or `first`.
     fn chosen(&mut self, function: Builtin, items: &Expr) -> Lowered<Term> {
         let (mut best, found, done) = (Kept::default(), self.code.var_from(0), self.code.label());
-        self.each(items, &mut |this, item| {
+        let manner = if function == Builtin::First { Manner::Exact } else { Manner::Any };
+        self.items(items, manner, None, &mut |this, item| {
             let (item, better, next) = (this.spread(item), this.code.label(), this.code.label());
             if function != Builtin::First {
                 if !this.shape(&item).is_flat() {

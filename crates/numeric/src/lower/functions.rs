@@ -2,7 +2,8 @@
 
 use bouton_rules::{Builtin, Expr};
 
-use super::memo::{Guess, LEAST_RUNS};
+use super::guess::Guess;
+use super::memo::LEAST_RUNS;
 use super::term::Row;
 use super::{Lowered, Lowering, Term, Unsupported};
 use crate::machine::{Function, Interval, Kind, Op, Reg, Service, Shape, Test, numbers};

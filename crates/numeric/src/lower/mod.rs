@@ -10,6 +10,7 @@ mod comparisons;
 mod constants;
 mod folds;
 mod functions;
+mod guess;
 mod items;
 mod memo;
 mod moves;
@@ -27,7 +28,7 @@ use bouton_budget::Budget;
 use bouton_rules::{Builtin, Connective, Expr, Node, Operator, Rules, limits};
 pub use constants::Constants;
 pub use moves::{Choice, Player, Run, Target};
-pub use play::Game;
+pub use play::{Game, largest_number};
 pub use questions::{Asked, Questions};
 
 use rustc_hash::FxHashMap;
@@ -86,7 +87,6 @@ impl<'a> Lowering<'a> {
             here: None,
             questions: None,
             repeats: Repeats { runs: 1.0, filtered: false, copies: 1, remembered: false },
-
             recursion: None,
             memories: FxHashMap::default(),
             expressions: 0,

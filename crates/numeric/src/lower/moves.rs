@@ -109,8 +109,10 @@ impl Mover<'_> {
         let (bounds, step): (_, Vec<Reg>) =
             first.iter().map(|&reg| (lowering.code.bounds(reg), lowering.code.slope(reg))).unzip();
         lowering.for_the_stretch(|this, steps| {
-            let stays = step.iter().all(|&step| this.code.known(step) == Some(0));
-            let steps = if stays { this.code.constant(0) } else { steps };
+            if step.iter().all(|&step| this.code.known(step) == Some(0)) {
+                let (target, again) = (Target::Single(first), this.code.constant(0));
+                return self.player.choose(this, Choice { line: self.line, target, again, next });
+            }
             self.player.run(this, self.line, Run { first, bounds, step, steps })
         })
     }

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use bouton_rules::{Field, FieldKind, Outcome, Rules, State, Value};
+use bouton_rules::{Clause, Expr, Field, FieldKind, Node, Outcome, Rules, State, Value};
 
 use super::{Lowered, Lowering, Term, Unsupported};
 use crate::machine::{Interval, Kind, Label, Op, Reg, Shape, Test, Var};
@@ -48,6 +48,20 @@ impl Game {
             turn: coordinates[0] as u8,
         }
     }
+}
+
+/// The largest number in the rules, or the size of their largest collection.
+pub fn largest_number(rules: &Rules) -> u64 {
+    let lines =
+        rules.moves.iter().flat_map(|line| line.clauses.iter().map(Clause::expr).chain([&line.target]));
+    let bodies = rules.endings.iter().map(|reach| &reach.condition).chain(&rules.condition);
+    let bodies = bodies.chain(rules.functions.iter().map(|function| &function.body)).map(|body| &body.expr);
+    let written = lines.chain(bodies).flat_map(Expr::descendants).filter_map(|expr| match &expr.node {
+        Node::Const(value) => Some(value),
+        _ => None,
+    });
+    let size = |value: &Value| value.to_i64().map_or(value.weight() as u64, i64::unsigned_abs);
+    written.chain(rules.params.iter().map(|param| &param.value)).map(size).max().unwrap_or(0)
 }
 
 impl<'a> Lowering<'a> {

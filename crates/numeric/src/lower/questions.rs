@@ -1,5 +1,5 @@
 //! Questions in a fold: a look in a table, or else a call to the client, whose tag is the measure's place in
-//! [`Questions::MEASURES`] and which takes the coordinates of a state. A short list is spread out in them, and is the
+//! [`Measure::ALL`] and which takes the coordinates of a state. A short list is spread out in them, and is the
 //! only kind of state that may not be legal.
 
 use std::sync::Arc;
@@ -23,10 +23,6 @@ pub struct Asked {
     pub bounds: Option<Vec<Interval>>,
     /// At most how many times it is asked where no condition thins the items out.
     pub times: f64,
-}
-
-impl Questions {
-    pub const MEASURES: [Measure; 4] = [Measure::Outcome, Measure::Grundy, Measure::Depth, Measure::Score];
 }
 
 impl Lowering<'_> {
@@ -142,7 +138,7 @@ impl Lowering<'_> {
             None => self.fields(part)?,
         };
         let coordinates = [vec![turn], fields].concat();
-        let tag = Questions::MEASURES.iter().position(|other| *other == measure).unwrap_or_default();
+        let tag = Measure::ALL.iter().position(|other| *other == measure).unwrap_or_default();
         let bounds = match measure {
             Measure::Outcome => Interval::new(-1, 1),
             Measure::Score => Interval::ALL,

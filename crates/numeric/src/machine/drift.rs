@@ -230,6 +230,11 @@ impl Drift {
         (of_b > 0 && goes_far && matches!(op, Op::Quotient | Op::Remainder) && !self.is_whole)
             .then_some(())?;
         let (quotient, done) = (code.op(a, Op::Quotient, b), code.label());
+        let far = code.label();
+        code.branch(quotient, Test::Less, b, far);
+        code.set(self.steps, 0);
+        code.jump(done);
+        code.mark(far);
         code.branch(quotient, Test::Equal, 0, done);
         let last = code.op(a, Op::Quotient, quotient);
         let room = code.op(last, Op::Subtract, b);

@@ -98,9 +98,13 @@ pub fn fill_block(cells: &mut Cells, block: usize, mut bits: u64, code: i64) {
     words => for (word, half) in words[2 * block..].iter_mut().zip([bits, bits >> 32]) {
         *word |= spread(half as u32) * code as u64;
     },
-    (items, blank) => while bits != 0 {
-        items[64 * block + bits.trailing_zeros() as usize] = narrowed(code, blank);
-        bits &= bits - 1;
+    (items, blank) => if bits == u64::MAX {
+        items[64 * block..][..64].fill(narrowed(code, blank));
+    } else {
+        while bits != 0 {
+            items[64 * block + bits.trailing_zeros() as usize] = narrowed(code, blank);
+            bits &= bits - 1;
+        }
     })
 }
 

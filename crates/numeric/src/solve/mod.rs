@@ -15,6 +15,7 @@ mod loops;
 mod options;
 mod order;
 mod plan;
+mod reach;
 mod runs;
 mod search;
 mod states;

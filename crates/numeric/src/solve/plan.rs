@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use bouton_budget::Budget;
-use bouton_rules::{Clause, Expr, Node, Result, Rules, Value};
+use bouton_rules::Result;
 
 use super::known::Known;
-use super::options::{is_far, reach, states_in};
+use super::reach::{is_far, reach, states_in};
 use super::search::Search;
 use super::workshop::Workshop;
 use crate::grid::{covers, grown, hull, volume};
-use crate::lower::Game;
+use crate::lower::{Game, largest_number};
 use crate::machine::{Interval, Op};
 
 /// A table may have this many cells for each second that the search has taken.
@@ -156,17 +156,4 @@ impl Plan {
         }
         Ok(None)
     }
-}
-
-fn largest_number(rules: &Rules) -> u64 {
-    let lines =
-        rules.moves.iter().flat_map(|line| line.clauses.iter().map(Clause::expr).chain([&line.target]));
-    let bodies = rules.endings.iter().map(|reach| &reach.condition).chain(&rules.condition);
-    let bodies = bodies.chain(rules.functions.iter().map(|function| &function.body)).map(|body| &body.expr);
-    let written = lines.chain(bodies).flat_map(Expr::descendants).filter_map(|expr| match &expr.node {
-        Node::Const(value) => Some(value),
-        _ => None,
-    });
-    let size = |value: &Value| value.to_i64().map_or(value.weight() as u64, i64::unsigned_abs);
-    written.chain(rules.params.iter().map(|param| &param.value)).map(size).max().unwrap_or(0)
 }

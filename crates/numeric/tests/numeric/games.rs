@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_inventions::numbers::Writer;
+use bouton_inventions::wasteful::wasteful_rules;
 use bouton_numeric::Backend;
 use bouton_rules::{ErrorKind, Evaluator, Int, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, Region, Reply, Search};
 
-use crate::rewordings::wasteful_rules;
 use crate::{BACKENDS, rules};
 
 fn measures(rules: &Rules) -> Vec<Measure> {
@@ -43,7 +43,7 @@ fn compare(
 ) -> [usize; 2] {
     let (budget, mut counts) = (Budget::new(), [0; 2]);
     let size = region.size().unwrap();
-    let mut engine = backend.engine(&bouton_numeric::reworded(rules).unwrap_or(rules.clone())).unwrap();
+    let mut engine = backend.engine(&bouton_rewording::reworded(rules).unwrap_or(rules.clone())).unwrap();
     for measure in measures(rules) {
         // One losing option settles an outcome, so only one of the two may come upon an error elsewhere.
         let may_miss_errors = measure == Measure::Outcome || measure == Measure::Depth;
@@ -252,6 +252,7 @@ fn slices_of_a_list_agree_with_the_plain_search() {
     let games = [
         "position row: int list\nmove if row != [] -> row[1:] scoring row[0]\nmove if row != [] -> row[:-1] scoring sum(row[:-1])",
         "position row: int list\nmove if row != [] for (x, rest) in [(row[0], row[1:]), (row[-1], row[:-2])] if x != 7 -> rest scoring x",
+        "position row: int list\nmove if row != [] for i in {0, len(row) - 1} -> row[:i] + row[i + 1:] scoring row[i]",
         "position row: int list\nmove for i in 0..len(row) - 1 if row[i] % 3 == 0 -> row[:i] & row[i + 1:]",
         "position n, row: int list where len(row) != 3\nlet rest = sum(row)\nreach rest % 7 == 0 to lose\n\
          move for k in 1..n + 1 -> (k % 3, row[k:-n - 1])\nmove if n > 0 -> if len(row) > 9 then (n - 1, row) else (0, row[-4:99])",
@@ -295,6 +296,14 @@ fn short_lists_agree_with_the_plain_search() {
             assert_eq!(found.answer(), plain(&mut search, measure, &state).unwrap(), "{state:?}\n{text}");
         }
     }
+    let middle = rules("position row: list\nmove if len(row) > 27 for i in [0, 1] -> row[:i] + row[i + 1:]");
+    let found = bouton_numeric::engine(&middle).unwrap().value(
+        Measure::Grundy,
+        &state(&middle, &[1; 30]),
+        Effort::Full,
+        &budget,
+    );
+    assert_eq!(found.unwrap(), Reply::Declined);
     for target in ["[row[0] - 1]", "{row[0] - 1, row[1]}"] {
         let rules = rules(&format!("position row: list\nmove if len(row) > 1 -> {target}"));
         let mut engine = bouton_numeric::engine(&rules).unwrap();

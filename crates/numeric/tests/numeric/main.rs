@@ -2,7 +2,6 @@
 
 mod folds;
 mod games;
-mod rewordings;
 
 use std::sync::Arc;
 

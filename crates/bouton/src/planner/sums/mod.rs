@@ -203,7 +203,7 @@ impl Sums {
             let Some(found) = this.moves_of_parts(choices, &parts, request, budget)? else { return Ok(None) };
             let chooser = match &mut this.chooser {
                 Some(chooser) => chooser,
-                none => none.insert(Chooser::new(bouton_numeric::editing::copy(&this.rules, budget)?)),
+                none => none.insert(Chooser::new(bouton_rewording::editing::copy(&this.rules, budget)?)),
             };
             let mut moves = Vec::new();
             for (index, Move { line, label, .. }) in found {

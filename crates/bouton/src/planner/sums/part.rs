@@ -1,7 +1,7 @@
 //! The game of one part, read from the rules that were written for it.
 
 use bouton_budget::Budget;
-use bouton_numeric::editing::replace;
+use bouton_rewording::editing::replace;
 use bouton_rules::{
     Builtin, Clause, Evaluator, Expr, FieldKind, Fold, Int, Node, Pattern, Question, Result, Rules, Settings,
     Slot, State, Value,

@@ -2,7 +2,7 @@
 
 use bouton_rules::{Builtin, Clause, Connective, Expr, FieldKind, Node, Relation, Rules};
 
-use super::algebra::{constant, links};
+use super::algebra::{ascending, constant, links};
 use super::scope::Scope;
 use super::{Rewording, operands};
 
@@ -14,12 +14,8 @@ pub fn naturals(rules: &Rules) -> Vec<usize> {
         return Vec::new();
     };
     let mut naturals = Vec::new();
-    for (left, relation, right) in operands(Connective::And, &condition).into_iter().flat_map(links) {
-        let (low, high) = match relation {
-            Relation::Less | Relation::AtMost => (left, right),
-            Relation::Greater | Relation::AtLeast => (right, left),
-            _ => continue,
-        };
+    for (low, high) in operands(Connective::And, &condition).into_iter().flat_map(links).filter_map(ascending)
+    {
         let bounded =
             if let Node::Builtin(Builtin::Min, all) = &high.node { all } else { std::slice::from_ref(high) };
         naturals.extend(bounded.iter().filter_map(|expr| match expr.node {

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use bouton_rules::{Builtin, Clause, Connective, Expr, Node, Operator, Pattern, Relation, Slot};
 use itertools::Itertools;
 
-use super::algebra::{Linear, at, constant, links, reads, same, trend};
+use super::algebra::{Linear, ascending, at, constant, links, reads, same, trend};
 use super::scope::{Expansion, Scope, Sort};
 use super::{Rewording, operands};
 
@@ -23,6 +23,9 @@ struct Loop<'l> {
     k: Expr,
     low: Expr,
     high: Expr,
+    /// Ends that the conditions leave, for the rules after which the machine no longer sees that they cut the range.
+    floor: Expr,
+    ceiling: Expr,
     scope: &'l Scope<'l>,
 }
 
@@ -57,13 +60,16 @@ impl Rewording {
             !head.expr().descendants().any(|inner| matches!(inner.node, Node::Builtin(Builtin::Isqrt, _)));
         scope.learn(head);
         let filters = filters(counter, rest.iter().chain(after), scope.clone());
-        let range = Loop { counter, k: self.node(Node::Local(counter)), low, high, scope: &scope };
+        let [floor, ceiling] = self.cut([&low, &high], counter, &filters);
+        let range =
+            Loop { counter, k: self.node(Node::Local(counter)), low, high, floor, ceiling, scope: &scope };
         let mut by = |rule: &mut dyn FnMut(&mut Self, &Filter) -> Option<Vec<Clause>>| {
             filters.iter().find_map(|filter| rule(self, filter))
         };
         let narrowed = by(&mut |this, filter| this.equation(&range, filter))
             .or_else(|| by(&mut |this, filter| this.divisibility(&range, filter)))
             .or_else(|| by(&mut |this, filter| this.growth(&range, filter).filter(|_| may_grow)))
+            .or_else(|| by(&mut |this, filter| this.property(&range, filter, rest.get_mut(filter.place)?)))
             .or_else(|| {
                 by(&mut |this, filter| this.congruence(&range, filter, rest.get_mut(filter.place)?))
             })?;
@@ -80,8 +86,40 @@ impl Rewording {
         name
     }
 
+    /// The ends of a range, moved in by conditions such as `k <= limit`.
+    fn cut(&self, ends: [&Expr; 2], counter: Slot, filters: &[Filter]) -> [Expr; 2] {
+        let mut ends = ends.map(|end| vec![end.clone()]);
+        let safe = filters.iter().filter(|filter| filter.divisors.is_empty());
+        for excess in safe.flat_map(|filter| links(&filter.condition)).filter_map(|link| self.excess(link)) {
+            match self.in_step(&excess, counter) {
+                Some((offset, true)) => {
+                    ends[1].push(self.arithmetic(&self.number(0), Operator::Subtract, &offset))
+                }
+                Some((offset, false)) => ends[0].push(offset),
+                None => {}
+            }
+        }
+        let [lows, highs] = ends;
+        [(Builtin::Max, lows), (Builtin::Min, highs)].map(|(innermost, ends)| {
+            <[Expr; 1]>::try_from(ends)
+                .map_or_else(|all| self.node(Node::Builtin(innermost, all)), |[only]| only)
+        })
+    }
+
+    /// A number that is not positive where an inequality holds.
+    fn excess(&self, link: (&Expr, Relation, &Expr)) -> Option<Expr> {
+        let (low, high) = ascending(link)?;
+        Some(self.arithmetic(low, Operator::Subtract, high))
+    }
+
     fn narrowed(&mut self, range: &Loop, template: &str, names: &[(&str, &Expr)]) -> Vec<Clause> {
-        let ends = [("k", &range.k), ("low", &range.low), ("high", &range.high)];
+        let ends = [
+            ("k", &range.k),
+            ("low", &range.low),
+            ("high", &range.high),
+            ("floor", &range.floor),
+            ("ceiling", &range.ceiling),
+        ];
         self.write_clauses(template, &[&ends, names].concat())
     }
 
@@ -160,8 +198,8 @@ impl Rewording {
     }
 
     /// The offset of a number that rises or falls by 1 with the counter, and whether it rises.
-    fn in_step(&self, expr: &Expr, range: &Loop) -> Option<(Expr, bool)> {
-        let Linear { slope, offset } = self.linear(expr, range.counter)?;
+    fn in_step(&self, expr: &Expr, counter: Slot) -> Option<(Expr, bool)> {
+        let Linear { slope, offset } = self.linear(expr, counter)?;
         constant(&slope).filter(|slope| slope.unsigned_abs() == 1).map(|slope| (offset, slope > 0))
     }
 
@@ -172,7 +210,7 @@ impl Rewording {
         let (n, divisor) = multiple(last).filter(|(n, _)| !reads(n, range.counter))?;
         let is_void = |other: &&Expr| zero(other).is_some_and(|zero| same(zero, divisor));
         (others.iter().all(is_void) && filter.divides_only_by(divisor)).then_some(())?;
-        let (offset, rises) = self.in_step(divisor, range)?;
+        let (offset, rises) = self.in_step(divisor, range.counter)?;
         let (least, divisors) = match rises {
             true => ("low + b", "divisors(abs(n)) with root = d - b"),
             false => ("b - high", "reversed(divisors(abs(n))) with root = b - d"),
@@ -186,17 +224,12 @@ impl Rewording {
 
     /// `k * k <= n`, which fails for good once it has failed. Doubling finds a place where it has.
     fn growth(&mut self, range: &Loop, filter: &Filter) -> Option<Vec<Clause>> {
-        let (left, relation, right) = links(&filter.condition).find(|(left, relation, right)| {
-            let fatal = match relation {
-                Relation::Less | Relation::AtMost => Ordering::Greater,
-                Relation::Greater | Relation::AtLeast => Ordering::Less,
-                _ => return false,
-            };
-            let difference = self.arithmetic(left, Operator::Subtract, right);
-            filter.divisors.is_empty()
-                && trend(&difference, range.counter, range.scope) == Some(fatal)
-                && difference.descendants().any(|inner| is_curved(inner, range.counter))
-        })?;
+        let is_outgrown = |excess: Expr| {
+            trend(&excess, range.counter, range.scope) == Some(Ordering::Greater)
+                && excess.descendants().any(|inner| is_curved(inner, range.counter))
+        };
+        let mut links = links(&filter.condition).filter(|_| filter.divisors.is_empty());
+        let (left, relation, right) = links.find(|&link| self.excess(link).is_some_and(is_outgrown))?;
         let far = self.new_name();
         let holds = at(
             &self.node(Node::Compare(left.clone().into(), vec![(relation, right.clone())])),
@@ -205,6 +238,30 @@ impl Rewording {
         );
         let template = "for k in low..min(high, first(far for e in 0.. with far = low + 2^e if far > high or not holds))";
         Some(self.narrowed(range, template, &[("far", &far), ("holds", &holds)]))
+    }
+
+    /// `is_prime(n - k)`. The loop runs over the number that is tested, and tests it first, so that its passes can be
+    /// listed once for all positions.
+    fn property(&mut self, range: &Loop, filter: &Filter, clause: &mut Clause) -> Option<Vec<Clause>> {
+        let (number, mut test) = (self.new_name(), filter.condition.clone());
+        let tested = match &mut test.node {
+            Node::Builtin(_, arguments) => &mut arguments[0],
+            Node::Compare(item, links)
+                if matches!(links[..], [(Relation::In, Expr { node: Node::Const(_), .. })]) =>
+            {
+                item
+            }
+            _ => return None,
+        };
+        let (offset, rises) = self.in_step(&std::mem::replace(tested, number.clone()), range.counter)?;
+        let is_first = filter.place == 0 && rises && constant(&offset) == Some(0);
+        (filter.divisors.is_empty() && !is_first).then_some(())?;
+        *clause = Clause::If(self.write("true", &[]));
+        let template = match rises {
+            true => "for number in low + b..ceiling + b if test with k = number - b",
+            false => "for number in reversed(b - high..b - floor) if test with k = b - number",
+        };
+        Some(self.narrowed(range, template, &[("number", &number), ("test", &test), ("b", &offset)]))
     }
 
     /// `k % m == r`. The clause is left with what its test says of `m` and `r` alone.
@@ -218,13 +275,13 @@ impl Rewording {
             return None;
         };
         (!reads(m, range.counter) && filter.divides_only_by(m)).then_some(())?;
-        let (offset, rises) = self.in_step(dividend, range)?;
+        let (offset, rises) = self.in_step(dividend, range.counter)?;
         let names = [("m", &**m), ("r", r), ("b", &offset), ("test", &filter.condition)];
         *clause = Clause::If(self.write("m > 0 and 0 <= r < m or m <= 0 and test", &names));
-        let wait = if rises { "r - b - low" } else { "b - r - low" };
+        let wait = if rises { "r - b - floor" } else { "b - r - floor" };
         let template = format!(
-            "with step = max(m, 1) with least = low + (if m > 0 then ({wait}) % m else 0) if least <= high
-                for turns in 0..(high - least) // step with k = least + turns * step if k <= high"
+            "with step = max(m, 1) with least = floor + (if m > 0 then ({wait}) % m else 0) if least <= ceiling
+                for turns in 0..(ceiling - least) // step with k = least + turns * step if k <= high"
         );
         Some(self.narrowed(range, &template, &names))
     }

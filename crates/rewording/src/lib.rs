@@ -4,10 +4,24 @@
 //! of a loop is left out only if it fails a condition, and nothing on the way to that condition can raise an error.
 //! Only the language's limits on size may be met later than before. Theorems are about the rules as written, and
 //! never see these.
+//!
+//! ```
+//! use bouton_budget::Budget;
+//! use bouton_rules::{Evaluator, Rules, Settings, State};
+//!
+//! let (text, budget) = ("position n\nmove for k in 1..n if n % k == 0 -> n - k", Budget::new());
+//! let rules = Rules::parse("divisors", text, &Settings::default(), &budget)?;
+//! let quicker = bouton_rewording::reworded(&rules).expect("the loop can be solved");
+//! let moves = Evaluator::new(&quicker, &budget).moves(&State::new(10_i64.pow(15).into()))?;
+//! assert_eq!(moves.len(), 256);
+//! # Ok::<(), bouton_rules::Error>(())
+//! ```
 
 mod algebra;
 mod combinations;
+pub mod editing;
 mod filters;
+mod naturals;
 mod scope;
 mod signs;
 mod templates;
@@ -18,21 +32,34 @@ use bouton_budget::Budget;
 use bouton_rules::{
     Body, Clause, Connective, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits,
 };
+use bouton_solve::Effort;
+pub use naturals::on_naturals;
 use scope::Scope;
 
 use crate::editing::{children_mut, copy, expr_of};
 
-/// Longer lists of clauses are left alone, since the work grows with the square of their length.
-const MOST_CLAUSES: usize = 48;
+/// Longer lists of clauses, and larger rules, are left alone: the work has no budget, and grows with a square.
+const MOST_CLAUSES: usize = 24;
+const MOST_NODES: usize = 4096;
 
 /// Rules with the same positions and moves that are quicker to play by, if any are found.
 pub fn reworded(rules: &Rules) -> Option<Arc<Rules>> {
     let changes = Changes::to(rules)?;
-    let mut copy = copy(rules, &Budget::new()).ok()?;
+    let mut copy = quick_copy(rules)?;
     changes.apply(&mut copy);
     Some(Arc::new(copy))
 }
 
+/// `None` if the params are slow to work out again.
+fn quick_copy(rules: &Rules) -> Option<Rules> {
+    copy(rules, &Budget::new().with_time(Effort::QUICK)).ok()
+}
+
+fn are_small<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> bool {
+    exprs.into_iter().flat_map(Expr::descendants).nth(MOST_NODES).is_none()
+}
+
+/// [`reworded`], in place.
 pub fn reword(rules: &mut Rules) {
     if let Some(changes) = Changes::to(rules) {
         changes.apply(rules);
@@ -48,7 +75,9 @@ pub fn reword_fold(items: &mut Expr, fold: &Fold, fresh: Slot, rules: &Rules) {
             rewording.node(Node::Const(fold.locals[slot].clone())),
         ));
     }
-    rewording.expr(items, &scope);
+    if are_small([fold.items]) {
+        rewording.expr(items, &scope);
+    }
 }
 
 /// What is new in each part of the rules.
@@ -60,7 +89,10 @@ struct Changes {
 
 impl Changes {
     fn to(rules: &Rules) -> Option<Self> {
-        rules.pick.is_none().then_some(())?;
+        let lines =
+            rules.moves.iter().flat_map(|line| line.clauses.iter().map(Clause::expr).chain([&line.target]));
+        let bodies = rules.functions.iter().map(|function| &function.body).chain(&rules.condition);
+        (rules.pick.is_none() && are_small(lines.chain(bodies.map(|body| &body.expr)))).then_some(())?;
         let moves: Vec<_> = rules.moves.iter().map(|line| Rewording::line(line, rules)).collect();
         let functions: Vec<_> =
             rules.functions.iter().map(|function| Rewording::body(&function.body, rules)).collect();

@@ -133,7 +133,7 @@ impl<'r> Scope<'r> {
     }
 
     /// A bound below an expanded number that cannot be negative.
-    fn least(&self, expr: &Expr) -> Option<i64> {
+    pub fn least(&self, expr: &Expr) -> Option<i64> {
         let least = match &expr.node {
             Node::Const(value) => value.to_i64()?,
             Node::Field(field) if self.rules.fields[*field].kind == FieldKind::Natural => 0,
@@ -216,6 +216,7 @@ impl<'r> Scope<'r> {
                     (Node::Builtin(Min | Max | Gcd | BitAnd | BitOr, _), [_, _, ..]) if are_numbers => Number,
                     (Node::If(..), [Truth, Number, Number]) => Number,
                     (Node::Builtin(IsPrime | IsSquare | IsFibonacci, _), [Number]) => Truth,
+                    (Node::Builtin(IsPower, both), [Number, Number]) if constant(&both[1]) > Some(1) => Truth,
                     (Node::Not(_), [Truth]) | (Node::Logic(..), [Truth, Truth]) => Truth,
                     (Node::Compare(_, links), _) => compares(links, sorts).then_some(Truth)?,
                     (Node::List(_) | Node::Tuple(_), _) if are_numbers => Row,

@@ -109,6 +109,17 @@ pub fn links(condition: &Expr) -> impl Iterator<Item = (&Expr, Relation, &Expr)>
     condition.children().into_iter().zip(links).map(|(left, (relation, right))| (left, *relation, right))
 }
 
+/// The lesser and the greater side of an inequality.
+pub fn ascending<'e>(
+    (left, relation, right): (&'e Expr, Relation, &'e Expr),
+) -> Option<(&'e Expr, &'e Expr)> {
+    match relation {
+        Relation::Less | Relation::AtMost => Some((left, right)),
+        Relation::Greater | Relation::AtLeast => Some((right, left)),
+        _ => None,
+    }
+}
+
 /// `Greater` if it never falls as the counter grows, `Less` if it never rises, and `Equal` if it does not read it.
 pub fn trend(expr: &Expr, counter: Slot, scope: &Scope) -> Option<Ordering> {
     let trend = |expr| trend(expr, counter, scope);
@@ -123,7 +134,7 @@ pub fn trend(expr: &Expr, counter: Slot, scope: &Scope) -> Option<Ordering> {
             Multiply if scope.is_natural(a) && scope.is_natural(b) => together(trend(a)?, trend(b)?),
             Quotient if is_positive(b) => trend(a),
             Power if is_positive(b) && scope.is_natural(a) => trend(a),
-            Power if is_positive(a) => trend(b),
+            Power if !reads(a, counter) && scope.least(a) > Some(0) => trend(b),
             _ => None,
         },
         _ => None,

@@ -1,9 +1,8 @@
-use bouton_budget::Budget;
-use bouton_inventions::numbers::{LETS, Writer};
-use bouton_rules::{Evaluator, Rules, State, Value};
+//! Writes rules whose loops try far more than they keep.
+
 use itertools::Itertools;
 
-use crate::rules;
+use crate::numbers::{LETS, Writer};
 
 /// Each binds `k`. An `E` is a number that depends on the fields `p` and `q`.
 const LOOPS: &[&str] = &[
@@ -55,7 +54,12 @@ const CONDITIONS: &[&str] = &[
     "E - k * (k + 1) // 2 >= k",
     "(k - E) * k <= E",
     "k != E",
+    "k <= E + 9",
+    "E < k + 1 < 40",
     "is_prime(k)",
+    "is_square(E - k)",
+    "is_power(k + E, 2)",
+    "p - k in many",
     "1 // (k - E) < 5",
     "B",
 ];
@@ -78,56 +82,10 @@ pub fn wasteful_rules(seed: u64) -> String {
     let mut writer = Writer::new(seed);
     writer.names = vec!["p".into(), "q".into(), "k".into()];
     let position = writer.any(&["p, q", "p, q", "p, q where q > 0", "p: int, q: int where 0 <= min(p, q)"]);
-    let conditions = (0..writer.random.u8(..3)).map(|_| writer.any(CONDITIONS)).collect_vec();
+    let conditions = (0..writer.random.u8(..4)).map(|_| writer.any(CONDITIONS)).collect_vec();
     let conditions = conditions.iter().map(|condition| format!(" if {condition}")).join("");
     let target = writer.any(&["p - 1 - abs(k), q", "p - 1 - k * k, q // 2", "p - 1 - k * k, q // (k - 9)^2"]);
     let line = format!("move \"{{k}}\" {}{conditions} -> ({target})", writer.any(LOOPS));
     let lets = "let divides(a, b) = b % a == 0\nlet factors(n) = [d for d in 1..n if n % d == 0]";
     format!("{LETS}{lets}\nposition {position}\n{}", filled(&mut writer, &line))
-}
-
-/// The labelled moves up to the first error, and whether there is one.
-fn moves(rules: &Rules, position: &Value) -> (Vec<(Option<String>, State)>, bool) {
-    let (budget, mut moves) = (Budget::new(), Vec::new());
-    let mut evaluator = Evaluator::new(rules, &budget);
-    let Some(position) = evaluator.position(position.clone()).unwrap() else { return (moves, true) };
-    let listed = evaluator.for_each_move(&State::new(position), true, |choice| {
-        moves.push((choice.label, choice.to));
-        Ok(std::ops::ControlFlow::Continue(()))
-    });
-    (moves, listed.is_err())
-}
-
-#[test]
-fn reworded_rules_have_the_same_moves_and_errors() {
-    let (mut changed, mut compared) = (0, 0);
-    for seed in 0..1500 {
-        let (text, mut random) = (wasteful_rules(seed), bouton_inventions::seeded(seed));
-        let written = rules(&text);
-        let Some(reworded) = bouton_numeric::reworded(&written) else { continue };
-        changed += usize::from(format!("{:?}", written.moves).len() != format!("{:?}", reworded.moves).len());
-        for _ in 0..12 {
-            let fields = [random.i64(-1..61), random.i64(-1..13)];
-            let position = Value::tuple(fields.map(Value::from));
-            let expected = moves(&written, &position);
-            compared += expected.0.len();
-            assert_eq!(moves(&reworded, &position), expected, "{position}\n{text}");
-        }
-    }
-    assert!(changed > 750 && compared > 20_000, "{changed} were reworded, with {compared} moves");
-}
-
-#[test]
-fn reworded_loops_pass_over_vast_ranges() {
-    for (clauses, count) in [
-        ("for k in 1..n if n % k == 0", 169),
-        ("for a in 1..n, k in 1..n if a * k == n", 169),
-        ("for k in 0..n - 1 if k % (25 * 10^10) == 5", 4),
-        ("for k in 1..n if 10^k <= n", 12),
-        ("for t in partitions(200) if len(t) == 2 with k = t[0]", 100),
-    ] {
-        let reworded =
-            bouton_numeric::reworded(&rules(&format!("position n\nmove {clauses} -> n - k"))).unwrap();
-        assert_eq!(moves(&reworded, &10_i64.pow(12).into()).0.len(), count, "{clauses}");
-    }
 }
