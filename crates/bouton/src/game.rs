@@ -14,6 +14,8 @@ pub struct Game {
     pub(crate) rules: Arc<Rules>,
     pub(crate) planner: Planner,
     pub(crate) theorems: Theorems,
+    /// The fewest binary digits of a position at which `solve` has waited in vain for a Grundy value.
+    pub(crate) bits_without_grundy: usize,
 }
 
 impl Game {
@@ -132,6 +134,11 @@ impl From<Rules> for Game {
 impl From<Arc<Rules>> for Game {
     fn from(rules: Arc<Rules>) -> Self {
         let theorems = Theorems::new(&rules);
-        Self { planner: Planner::new(&rules, theorems.engine()), theorems, rules }
+        Self {
+            planner: Planner::new(&rules, theorems.engine()),
+            theorems,
+            rules,
+            bits_without_grundy: usize::MAX,
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
-use bouton_rules::{ErrorKind, Int, Move, Outcome, Result, Rules, State};
+use bouton_rules::{ErrorKind, Int, Move, Outcome, Result, Rules, State, Value};
 use bouton_solve::{Basis, Census, Measure, Solver, within};
 use itertools::Itertools;
 use serde::Serialize;
@@ -29,6 +29,16 @@ pub enum Winner {
     First,
     Second,
     Draw,
+}
+
+impl From<Outcome> for Winner {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Wins => Self::First,
+            Outcome::Loses => Self::Second,
+            Outcome::Draws => Self::Draw,
+        }
+    }
 }
 
 /// A move, for people. Positions are in their typed form.
@@ -103,11 +113,7 @@ impl Solution {
     pub(crate) fn new(position: String, outcome: Outcome, basis: Basis) -> Self {
         Self {
             position,
-            winner: match outcome {
-                Outcome::Wins => Winner::First,
-                Outcome::Loses => Winner::Second,
-                Outcome::Draws => Winner::Draw,
-            },
+            winner: outcome.into(),
             sides: None,
             winning_moves: Vec::new(),
             drawing_moves: (outcome == Outcome::Draws).then(Vec::new),
@@ -150,7 +156,24 @@ fn spare(time: Duration, budget: &Budget) -> Duration {
     time.min(budget.time_left().map_or(Duration::MAX, |left| left / 2))
 }
 
+/// How long the other moves are worth once one is found, if the winner took this long.
+fn patience(took: Duration, budget: &Budget) -> Duration {
+    spare(Duration::from_secs(5) + 10 * took, budget)
+}
+
 impl Game {
+    /// Who wins, and one move that keeps a win or a draw. For many positions this is far quicker than [`Self::solve`].
+    pub fn solve_briefly(&mut self, state: &State, budget: &Budget) -> Result<(Winner, Option<Choice>)> {
+        let began = Instant::now();
+        let outcome = self.outcome(state, budget)?;
+        if outcome == Outcome::Loses {
+            return Ok((Winner::Second, None));
+        }
+        let search = Search { labelled: true, limit: 1, patience: Some(patience(began.elapsed(), budget)) };
+        let listing = self.listing(state, &Goal::Outcome(outcome), &search, self.planner.basis, budget)?;
+        Ok((outcome.into(), listing.moves.first().map(|choice| Choice::new(&self.rules, state, choice))))
+    }
+
     /// Who wins, and by which moves.
     pub fn solve(&mut self, state: &State, budget: &Budget) -> Result<Solution> {
         let (rules, began) = (self.rules.clone(), Instant::now());
@@ -161,7 +184,7 @@ impl Game {
         let choices = |listing: &Listing| {
             listing.moves.iter().map(|choice| Choice::new(&rules, state, choice)).collect_vec()
         };
-        let patience = spare(Duration::from_secs(5) + 10 * took, budget);
+        let patience = patience(took, budget);
         let search = Search { patience: Some(patience), ..sought(state) };
         if outcome != Outcome::Loses {
             let mut listing =
@@ -183,12 +206,11 @@ impl Game {
             solution.endless_play =
                 within(spare(patience, budget), budget, |budget| self.endless_play(state, budget))?.flatten();
         } else if rules.allow_grundy().is_ok() {
-            let time = if solution.basis == Basis::Proved {
-                Duration::from_millis(200) + took
-            } else {
-                patience / 2
+            let nimber = match solution.basis {
+                Basis::Proved => self.grundy_beside_theorem(state, took, budget),
+                Basis::Computed => self.grundy_within(state, patience / 2, budget),
             };
-            solution.grundy = self.grundy_within(state, time, budget)?.map(|nimber| nimber.to_string());
+            solution.grundy = nimber?.map(|nimber| nimber.to_string());
         }
         Ok(solution)
     }
@@ -218,6 +240,26 @@ impl Game {
             Err(error) if error.kind() == ErrorKind::Loops => Ok(None),
             found => found,
         }
+    }
+
+    /// A theorem names the winner at once, so a long wait for a Grundy value is not repeated at a position as large.
+    fn grundy_beside_theorem(
+        &mut self,
+        state: &State,
+        took: Duration,
+        budget: &Budget,
+    ) -> Result<Option<Int>> {
+        let numbers =
+            state.position.parts().iter().flat_map(Value::fields).filter_map(|field| field.int().ok());
+        let bits = numbers.map(Int::bits).max().unwrap_or(0);
+        if bits >= self.bits_without_grundy {
+            return self.planner.proved_value(Measure::Grundy, state, budget);
+        }
+        let nimber = self.grundy_within(state, Duration::from_millis(200) + took, budget)?;
+        if nimber.is_none() && bits > 0 {
+            self.bits_without_grundy = bits;
+        }
+        Ok(nimber)
     }
 
     fn endless_play(&mut self, state: &State, budget: &Budget) -> Result<Option<EndlessPlay>> {

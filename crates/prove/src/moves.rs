@@ -23,6 +23,15 @@ const MOST_TAKES: u64 = 256;
 /// Beyond this many splits, looking each option up is quicker.
 const MOST_SPLITS: usize = 100_000;
 
+/// What the automaton of a step's choices depends on, where it does not depend on the position.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Aim {
+    topic: Topic,
+    /// `None` where a Grundy value is sought, which the automaton reads.
+    outcome: Option<Int>,
+    base: Option<u32>,
+}
+
 impl Prover {
     pub(crate) fn has_few_moves(&self, state: &State, budget: &Budget) -> bool {
         first_moves(&self.rules, state, FEW_MOVES + 1, false, &budget.child().with_time(LISTING_TIME))
@@ -39,7 +48,9 @@ impl Prover {
         let Some((family, mut given)) = Family::of(&self.rules, request.from) else { return Ok(None) };
         let topic = Topic { measure: if self.rules.splits() { Measure::Grundy } else { measure }, family };
         let Some(solution) = self.theory.solution(&topic) else { return Ok(None) };
-        let valuation = takes::options_of(solution, &given, budget)?.or(solution.valuation(budget)?);
+        let of_options = takes::options_of(solution, &given, budget)?;
+        let is_general = of_options.is_none();
+        let valuation = of_options.or(solution.valuation(budget)?);
         let Some(valuation) = valuation else { return Ok(None) };
         if !is_readable(valuation.formula()) || !self.theory.model(&topic.family, budget)?.is_linear() {
             return bisection::moves_to(&self.theory, &topic, request, budget);
@@ -59,7 +70,12 @@ impl Prover {
         });
         let splits = self.splits_to(request, measure, budget)?;
         let mut moves = Vec::new();
-        for step in &model.steps {
+        let aim = (is_general && splits.is_none()).then(|| Aim {
+            topic,
+            outcome: (measure == Measure::Outcome).then(|| request.value.clone()),
+            base: if let Valuation::Grundy { base, .. } = &valuation { *base } else { None },
+        });
+        for (index, step) in model.steps.iter().enumerate() {
             let (to, outcome) = (&step.item.to, Outcome::of_lead(request.value));
             let reaches = match (&valuation, measure) {
                 _ if let (Some(splits), [left, right]) = (&splits, &to.parts[..]) => {
@@ -77,11 +93,16 @@ impl Prover {
                 _ => value.equals(0) & valuation.has_outcome(outcome, &model.tracks(to)),
             };
             let vars = [model.vars(), vec![value], step.bound.clone()].concat();
-            let choices = self.theory.decider().compile(
-                &(model.position.clone() & step.guard.clone() & reaches),
-                &vars,
-                budget,
-            )?;
+            let key = aim.clone().map(|aim| (aim, index));
+            let choices = match key.as_ref().and_then(|key| self.reaching.get(key)) {
+                Some(known) => known.clone(),
+                None => self.theory.decider().compile(
+                    &(model.position.clone() & step.guard.clone() & reaches),
+                    &vars,
+                    budget,
+                )?,
+            };
+            self.reaching.extend(key.map(|key| (key, choices.clone())));
             for choice in choices.image(&given, request.limit - moves.len(), budget).map_err(undecided)? {
                 budget.check()?;
                 let numbers = given.iter().chain(&choice).collect_vec();

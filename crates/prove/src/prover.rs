@@ -47,6 +47,8 @@ pub struct Prover {
     pub(crate) rankings: FxHashMap<Vec<usize>, Option<Vec<String>>>,
     /// Models whose steps have labels.
     pub(crate) labelled: FxHashMap<Family, Arc<Model>>,
+    /// For each step of such a model, the choices that reach a value.
+    pub(crate) reaching: FxHashMap<(crate::moves::Aim, usize), bouton_automata::Automaton>,
 }
 
 /// What a claim suggests about a solution that it needs.
@@ -88,6 +90,7 @@ impl Prover {
             failures: FxHashMap::default(),
             rankings: FxHashMap::default(),
             labelled: FxHashMap::default(),
+            reaching: FxHashMap::default(),
         }
     }
 

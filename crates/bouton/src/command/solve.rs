@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::arguments::{Words, for_each_line};
 use super::{Context, Exit, Finish};
-use crate::{Game, Solution, State, Winner, solve_sum};
+use crate::{Choice, Game, Solution, State, Winner, solve_sum};
 
 /// Say who wins, and the winning moves
 #[derive(Args)]
@@ -40,9 +40,12 @@ impl Solve {
             return for_each_line(context, |line, budget| {
                 let state =
                     game.state(&line.split_whitespace().collect_vec(), self.first.as_deref(), budget)?;
+                if !context.options.json {
+                    let line = on_one_line(game.solve_briefly(&state, budget)?);
+                    return context.console.write(|out| writeln!(out, "{line}"));
+                }
                 let census = self.census.then(|| game.census(&state, budget)).transpose()?;
-                let solution = Solution { census, ..game.solve(&state, budget)? };
-                context.console.print_either(&on_one_line(&solution), &solution)
+                context.console.print(&Solution { census, ..game.solve(&state, budget)? })
             });
         }
         let turn = self.turn(&games)?;
@@ -69,12 +72,11 @@ impl Solve {
     }
 }
 
-fn on_one_line(solution: &Solution) -> String {
-    let moves = solution.drawing_moves.as_ref().unwrap_or(&solution.winning_moves);
-    let winner = match solution.winner {
+fn on_one_line((winner, choice): (Winner, Option<Choice>)) -> String {
+    let winner = match winner {
         Winner::First => "first",
         Winner::Second => "second",
         Winner::Draw => "draw",
     };
-    moves.first().map_or(winner.into(), |choice| format!("{winner}: {choice}"))
+    choice.map_or(winner.into(), |choice| format!("{winner}: {choice}"))
 }

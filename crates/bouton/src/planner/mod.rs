@@ -98,6 +98,11 @@ impl Planner {
         self.value(Measure::Outcome, state, budget).map(|lead| Outcome::of_lead(&lead))
     }
 
+    /// A value, if the theorems at hand give it.
+    pub fn proved_value(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Option<Int>> {
+        self.by_theorem(&|engine, effort, budget| engine.value(measure, state, effort, budget), budget)
+    }
+
     pub fn census(&mut self, start: &State, budget: &Budget) -> Result<Census> {
         let reply = self.first_reply(
             &|engine, _, budget| engine.census(start, budget).map(Reply::from),
