@@ -189,7 +189,8 @@ impl Search {
         let window = Stream::window(sequence);
         let next_look = horizon.min(match window {
             Some(window) if self.examined < Stream::kept_whole(sequence) => {
-                window.saturating_mul(2).saturating_add(self.examined / 2 * 3)
+                // A look has a fixed cost that is worth about a thousand heaps.
+                window.saturating_mul(2).max(1024).saturating_add(self.examined / 2 * 3)
             }
             Some(_) => self.examined + self.stream.stride(),
             None => self.examined + self.examined / 8 + 64,

@@ -28,23 +28,23 @@ pub struct Batch {
 
 impl Survey {
     /// The members come with their places in the family.
-    pub(super) fn solve(&self, members: Vec<(u64, Member)>, budget: &Budget) -> Result<Batch> {
+    pub(super) fn solve(&self, members: &[(u64, Member)], budget: &Budget) -> Result<Batch> {
         budget.check()?;
-        let in_lanes = self.solve_in_lanes(&members, budget)?;
+        let in_lanes = self.solve_in_lanes(members, budget)?;
         let (mut batch, kept) = (Batch::default(), self.leaders_kept());
         // One for the whole batch, since every copy of a budget writes to memory that all threads read.
         let alone = budget.child().with_threads(1).unreported();
         // No row as short as this can be among the top ones.
         let mut outranked = 0;
-        for ((index, member), period) in members.into_iter().zip(in_lanes) {
+        for (&(index, ref member), period) in members.iter().zip(in_lanes) {
             let (period, others) = match period {
                 Some(_) => (period, Vec::new()),
-                None => self.solve_alone(&member, &alone).map_err(|error| self.blame(error, &member))?,
+                None => self.solve_alone(member, &alone).map_err(|error| self.blame(error, member))?,
             };
             (batch.tally.next, batch.tally.games) = (index + 1, batch.tally.games + 1);
             let Some(least) = period else {
                 batch.tally.unknown += 1;
-                batch.rows.extend(kept.is_none().then_some(Row { index, member, period }));
+                batch.rows.extend(kept.is_none().then(|| Row { index, member: member.clone(), period }));
                 continue;
             };
             if self.condition.is_some() || self.group.is_some() {
@@ -52,7 +52,7 @@ impl Survey {
                 locals.extend(
                     others.into_iter().chain([least.preperiod, least.period, least.saltus].map(Value::from)),
                 );
-                let blame = |error| self.blame(error, &member);
+                let blame = |error| self.blame(error, member);
                 let value = |body: &Body| Evaluator::new(&self.numbers, budget).evaluate(body, &locals);
                 let holds = |body: &Body| value(body)?.truth().map_err(|error| error.at(&body.expr.span));
                 if !self.condition.as_ref().map_or(Ok(true), holds).map_err(blame)? {
@@ -62,7 +62,7 @@ impl Survey {
             }
             batch.tally.matching += 1;
             if least.period > outranked {
-                batch.rows.push(Row { index, member, period });
+                batch.rows.push(Row { index, member: member.clone(), period });
             }
             if let Some(top) = kept.filter(|&top| self.group.is_none() && batch.rows.len() / 2 > top) {
                 outranked = batch

@@ -177,7 +177,7 @@ impl Survey {
         let total = self.family.len(budget).map(|len| len.saturating_sub(shard - 1).div_ceil(shards));
         let (first, working) = (standing.tally.next, &budget.child());
         let mut size = 1;
-        let mut accept = |(batch, time): (Result<Batch>, Duration), size: &mut usize| {
+        let mut accept = |(batch, time, _): (Result<Batch>, Duration, _), size: &mut usize| {
             let Batch { rows, groups, tally } = batch?;
             let fitting = tally.games as f64 * BATCH_TIME.div_duration_f64(time);
             *size = (fitting as usize).clamp(1, MOST_IN_BATCH.min(4 * tally.games as usize));
@@ -198,7 +198,8 @@ impl Survey {
             let work = |members: Vec<_>| {
                 move || {
                     let began = Instant::now();
-                    (self.solve(members, working), began.elapsed())
+                    // The members go back, since freeing them here would contend with the thread that makes more.
+                    (self.solve(&members, working), began.elapsed(), members)
                 }
             };
             let (mut members, mut index, mut until_own, mut meter) =
