@@ -101,3 +101,6 @@ impl Theory {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests;

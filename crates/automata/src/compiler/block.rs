@@ -255,3 +255,17 @@ fn collect_arguments(formula: &Formula, found: &mut BTreeSet<Var>) {
         _ => formula.parts().iter().for_each(|part| collect_arguments(part, found)),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Blocks that hide a contradiction are scarce, so the wrong step is caught by what it fails to simplify.
+    #[test]
+    fn implied_inequalities_go_and_corners_become_comparisons() {
+        let [x, y, a, b] = [0, 1, 2, 3].map(Var);
+        let formula = x.at_most(a) & y.at_most(b) & x.at_most(a + b) & (x + y).below(a + b);
+        let [block] = &Block::cases(&formula, &Budget::new()).unwrap()[..] else { panic!("one case") };
+        assert_eq!(block.conjuncts, [x.at_most(a), y.at_most(b), x.below(a) | y.below(b)]);
+    }
+}

@@ -108,6 +108,13 @@ fn widening_keeps_every_solution() {
 }
 
 #[test]
+fn a_variable_among_the_operands_does_not_name_the_result() {
+    let (x, z) = (Var(0), Var(1));
+    let never = Predicate::Result(Operation::Power).of([z + 1, x + 1, z.into()]);
+    assert_eq!(ruled_out(&!Formula::exists([z], never & z.below(9)), 1, &cube(1, 5)), Some(0));
+}
+
+#[test]
 fn vast_moduli_are_exact_near_a_variable() {
     let (n, period) = (Var(0), 140_001);
     let near = |rounds: i128| (-2..3).map(move |offset| vec![rounds * period + offset]);

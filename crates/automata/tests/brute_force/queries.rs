@@ -94,3 +94,10 @@ fn a_sentence_is_an_automaton_without_tracks() {
         assert_eq!(Automaton::from_layout(&set.layout(), &budget).unwrap(), set);
     }
 }
+
+#[test]
+fn all_members_are_listed_or_none() {
+    let five = compiler(&pell()).compile(&Var(0).below(5), &[Var(0)]).unwrap();
+    let count = |most| five.all_members(most, &Budget::new()).unwrap().map(|members| members.len());
+    assert_eq!([4, 5, 6].map(count), [None, Some(5), Some(5)]);
+}

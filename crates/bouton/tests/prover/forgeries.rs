@@ -44,6 +44,10 @@ fn by_cycle(measure: Measure, values: &[u32], preperiod: usize) -> Lemma {
     Lemma::new(&measure.into(), Evidence::Cycle { values, termination: falls("n") })
 }
 
+fn by_formula(loses: &str) -> Lemma {
+    Lemma::new(&Measure::Outcome.into(), Evidence::Formula { values: loses.into(), termination: falls("n") })
+}
+
 fn by_period(measure: Measure, of: Of, [preperiod, period, saltus]: [u64; 3]) -> Lemma {
     Lemma::new(&measure.into(), Evidence::Period { of, period: Period { preperiod, period, saltus } })
 }
@@ -99,6 +103,11 @@ fn a_ranking_must_rule_out_endless_play() {
         three,
         by_automaton(Measure::Outcome, "c % 2 == 0 * (a + b)", falls("a // 2; (b + c) // 4; (b + c) % 4")),
     );
+    let by_sides = falls("if turn == left then c // 2 else 0; c");
+    with(
+        &format!("sides left, right; {three}"),
+        by_automaton(Measure::Outcome, "c % 2 == 0 * (a + b + t)", by_sides),
+    );
 }
 
 #[test]
@@ -137,6 +146,7 @@ fn a_lemma_must_fit_the_game() {
     let wrong = [
         (TAKE_ONE, outcomes("n % 2 == 0 and v >= 0")),
         (TAKE_ONE, grundy(even)),
+        (TAKE_ONE, by_formula("n % 2 == 0 and [true][n // 1000]")),
         (TAKE_ONE, dressed(Measure::Outcome, even, Some("n + v < 0"), None)),
         (TAKE_ONE, dressed(Measure::Grundy, parity, Some("n < 0"), None)),
         (TAKE_ONE, dressed(Measure::Outcome, even, None, Some(2))),
@@ -149,6 +159,7 @@ fn a_lemma_must_fit_the_game() {
         (TAKE_ONE, by_cycle(Measure::Outcome, &[], 0)),
         (TAKE_ONE, about(2, &[], by_cycle(Measure::Outcome, &[0, 1], 0))),
         (TAKE_ONE, about(2, &[], by_period(Measure::Outcome, Of::Outcome, [0, 2, 0]))),
+        ("position n; move if false -> n", about(2, &[], by_formula("true"))),
         (TAKE_ONE, by_period(Measure::Score, Of::Outcome, [0, 2, 0])),
         (TAKE_ONE, by_period(Measure::Grundy, Of::Outcome, [0, 2, 0])),
         (TAKE_ONE, by_period(Measure::Grundy, Of::Grundy, [0, 2, 1])),
@@ -345,6 +356,7 @@ fn values_in_doubt_are_all_tried_and_in_order() {
         ("is_prime(n) or n <= 10^6 or not is_prime(n + 2)", "open"),
         ("n < 10^12 implies is_prime(n) or n != 10^11", "100000000000"),
         ("90 <= n <= 96 and is_prime(n) implies n == 0", "bad input"),
+        ("is_prime(n) and n > 2 and n % 2 == 0 implies n == 1", "bad input"),
         ("n == 90 implies is_prime(1 // (n - 90))", "bad input"),
     ] {
         assert_eq!(least(claim), expected, "{claim}");
@@ -381,6 +393,9 @@ fn a_written_certificate_is_sealed() {
         with(TAKE_ONE, by_cycle(Measure::Outcome, &[0, 1], 0)).certify(&Measure::Outcome.into()).unwrap();
     let edited = written.certificate().to_json().replace("n - 1", "n -  1");
     assert!(matches!(check(&Certificate::from_json(&edited).unwrap(), &ample()), Ok(Checked::Rejected(_))));
+    let spent = ample();
+    spent.cancel();
+    assert!(check(written.certificate(), &spent).is_err(), "a stop is no verdict");
 }
 
 #[test]

@@ -12,12 +12,14 @@ use crate::{ample, game};
 fn admits(limit: &str, rest: &str, measure: Measure, evidence: Evidence) -> bool {
     let text = format!("position x, n; move for k in 1..({limit}) {rest}");
     let (mut theory, budget) = (Theory::new(game(&text).rules().clone()), ample());
+    // Bounds that fail would otherwise be made finer for seconds.
+    theory.decider().most_nodes = Some(30_000);
     if !matches!(theory.admit(Lemma::new(&measure.into(), evidence), &budget), Ok(Ok(()))) {
         return false;
     }
     let searched = if measure == Measure::Grundy { Searched::Grundy } else { Searched::Outcome };
     let mut search = Search::new(theory.rules());
-    for (x, n) in iproduct!(0..12_u64, 0..50_u64) {
+    for (x, n) in iproduct!(0..12_u64, (0..50_u64).rev()) {
         let state = State::new(Value::tuple([x.into(), n.into()]));
         let truth = search.solve(searched, &state, &budget).ok();
         assert_eq!(theory.value(measure, &state, &budget).unwrap(), truth, "{text} at {x}, {n}");
@@ -66,12 +68,13 @@ fn levine_s_theorem_needs_a_regular_limit() {
         ("n // 3", usual, true),
         ("min(n, x)", usual, true),
         ("n // (x + 1)", usual, true),
+        ("(if n < 20 then n else n - 20) // 2", usual, true),
         ("n // 3 + (if n >= 3 * 10^6 then 1 else 0)", usual, false),
         ("n // 3 - (if n > 3 * 10^6 then 1 else 0)", usual, false),
         ("if n < 10^6 then n else n + 1", usual, false),
         ("if x < 10^6 then n else max(n, 1)", usual, false),
-        ("n // (x + 2) + (if n >= 10^6 then 1 else 0)", usual, false),
-        ("n // (x + 1)", "-> (x, n - k); move if n > 10^6 -> (x, 0)", false),
+        ("n // (x + 2) + (if n >= 40 then 1 else 0)", usual, false),
+        ("n // (x + 1)", "-> (x, n - k); move if n > 40 -> (x, 0)", false),
         ("min(n, x)", "-> (if k > 10^6 then 0 else x, n - k)", false),
         ("n // 3", "-> (x, n - k); reach n == 0 to win", false),
     ] {
