@@ -76,6 +76,9 @@ impl Prover {
             base: if let Valuation::Grundy { base, .. } = &valuation { *base } else { None },
         });
         for (index, step) in model.steps.iter().enumerate() {
+            if moves.len() == request.limit {
+                break;
+            }
             let (to, outcome) = (&step.item.to, Outcome::of_lead(request.value));
             let reaches = match (&valuation, measure) {
                 _ if let (Some(splits), [left, right]) = (&splits, &to.parts[..]) => {
