@@ -10,6 +10,7 @@ use itertools::Itertools;
 
 use crate::Game;
 use crate::planner::{Goal, Search};
+use crate::solution::spare;
 
 /// The most moves that are compared to choose the best of the good ones.
 const COMPARED_MOVES: usize = 2_000;
@@ -107,7 +108,8 @@ impl Game {
 
     /// A perfect move: the winner hurries and the loser delays, where depths are in reach. `None` if there is no move.
     pub fn best_move(&mut self, state: &State, budget: &Budget) -> Result<Option<Move>> {
-        let search = Search { labelled: true, limit: COMPARED_MOVES, patience: Some(FINESSE_TIME) };
+        let search =
+            Search { labelled: true, limit: COMPARED_MOVES, patience: Some(spare(FINESSE_TIME, budget)) };
         if self.rules.is_scoring() {
             let lead = Goal::Lead(self.value(Measure::Score, state, budget)?);
             return Ok(self.planner.moves(state, &lead, &Search { limit: 1, ..search }, budget)?.moves.pop());
@@ -121,7 +123,7 @@ impl Game {
             return Ok(moves.into_iter().next());
         }
         let signed = |depth: Int| if outcome == Outcome::Wins { depth } else { -&depth };
-        let depths = within(FINESSE_TIME, budget, |budget| {
+        let depths = within(spare(FINESSE_TIME, budget), budget, |budget| {
             moves
                 .iter()
                 .map(|choice| self.value(Measure::Depth, &choice.to, budget).map(signed))

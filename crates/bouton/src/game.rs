@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_rules::{Error, Evaluator, Int, Oracle, Outcome, Question, Result, Rules, Settings, State, Value};
+use bouton_rules::{
+    Error, Evaluator, FieldKind, Int, Oracle, Outcome, Question, Result, Rules, Settings, State, Value,
+};
 use bouton_solve::{Census, Measure, Solver};
+use itertools::Itertools;
 
 use crate::BuiltIn;
 use crate::planner::Planner;
@@ -69,11 +72,30 @@ impl Game {
         }
         let parts =
             positions.iter().map(|text| self.typed_value(text, budget)).collect::<Result<Vec<_>>>()?;
-        let mut arguments = if parts.is_empty() { vec![] } else { vec![Value::sum(parts)] };
+        let mut arguments = if parts.is_empty() {
+            vec![]
+        } else {
+            vec![self.bare_collection(&parts).unwrap_or_else(|| Value::sum(parts))]
+        };
         if let Some(side) = first {
             arguments.push(self.rules.sides[usize::from(self.rules.side(side)?)].clone());
         }
         self.state_of(&arguments, budget)
+    }
+
+    /// Bare numbers as one list or set, as a contest's input has them, where they could name no other position.
+    fn bare_collection(&self, typed: &[Value]) -> Option<Value> {
+        let ([field], true) = (&self.rules.fields[..], self.rules.starts.keys().all(|&names| names == 0))
+        else {
+            return None;
+        };
+        let numbers = if let [one] = typed { one.fields() } else { typed };
+        numbers.iter().all(|number| number.int().is_ok()).then_some(())?;
+        match field.kind {
+            FieldKind::List | FieldKind::IntList => Some(Value::list(numbers.iter().cloned())),
+            FieldKind::Set => numbers.iter().all_unique().then(|| Value::set(numbers.iter().cloned())),
+            FieldKind::Natural | FieldKind::Int => None,
+        }
     }
 
     fn typed_value(&mut self, text: &str, budget: &Budget) -> Result<Value> {

@@ -152,7 +152,7 @@ pub(crate) fn sought(from: &State) -> Search {
 }
 
 /// The time for an extra, which must leave some for giving the answer.
-fn spare(time: Duration, budget: &Budget) -> Duration {
+pub(crate) fn spare(time: Duration, budget: &Budget) -> Duration {
     time.min(budget.time_left().map_or(Duration::MAX, |left| left / 2))
 }
 

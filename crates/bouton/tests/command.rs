@@ -8,6 +8,11 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
+const CUTCAKE: &str = "sides left, right
+position w, h
+move if turn == left for k in 1..w - 1 -> (k, h) & (w - k, h)
+move if turn == right for k in 1..h - 1 -> (w, k) & (w, h - k)";
+
 struct Run {
     exit: i32,
     out: String,
@@ -115,6 +120,27 @@ fn games_and_positions_can_be_typed_in_several_ways() {
 }
 
 #[test]
+fn a_list_can_be_typed_without_its_brackets() {
+    let rules = "position h: list\nmove for i in 0..len(h) - 1, k in 1..h[i] -> updated(h, i, h[i] - k)";
+    for words in [&["5", "4", "3"][..], &["5,4,3"], &["[5,", "4,", "3]"]] {
+        let solution = json_of(fed(&[&["solve", "--json", "-"], words].concat(), rules));
+        assert_eq!(solution["winning_moves"][0]["to"], "[5, 4, 1]");
+    }
+    let coins = "position s: set\nmove for x in s -> s - {x}";
+    assert_eq!(json_of(fed(&["solve", "--json", "-", "2", "1"], coins))["position"], "{1, 2}");
+    assert_eq!(fed(&["solve", "-", "2", "2"], coins).exit, 2);
+}
+
+#[test]
+fn a_wait_for_depths_leaves_time_to_move() {
+    let folder = tempdir().unwrap();
+    let file = folder.path().join("cutcake.game");
+    std::fs::write(&file, CUTCAKE).unwrap();
+    let run = fed(&["play", text(&file), "9,9", "--second", "--time-limit=2"], "");
+    assert!(run.exit == 0 && run.out.contains("bouton plays"), "{}", run.err);
+}
+
+#[test]
 fn the_other_built_in_games_have_their_known_results() {
     let results = [
         ("sim", "second"),
@@ -154,12 +180,8 @@ fn sums_with_sides_follow_the_values_of_their_parts() {
     assert_eq!(winners("domineering 3,4 3,4 4,1 + nim 50"), ["second", "first"]);
 
     // Cutcake is worth 0 where both lengths have as many binary digits, and favours the cutter of the longer one otherwise.
-    let cutcake = "sides left, right
-position w, h
-move if turn == left for k in 1..w - 1 -> (k, h) & (w - k, h)
-move if turn == right for k in 1..h - 1 -> (w, k) & (w, h - k)";
     let claim = "all(wins(w, h, left) == (len(digits(w, 2)) > len(digits(h, 2))) for w in 1..40, h in 1..40)";
-    assert_eq!(fed(&["eval", "-", claim], cutcake).out.trim(), "true");
+    assert_eq!(fed(&["eval", "-", claim], CUTCAKE).out.trim(), "true");
 }
 
 #[test]
