@@ -120,6 +120,16 @@ fn other_games(bench: &Bench) {
         ("who wins Notakto on 5×5", rules!("notakto"), "wins(5, 5)"),
         ("who wins Toads and Frogs, 6 each and 5 gaps", rules!("toads"), "wins(6, 5)"),
         ("Grundy value of Node Kayles on 60 vertices", rules!("node_kayles"), "grundy(60)"),
+        (
+            "Grundy value of Kayles as a row of 500 pins",
+            include_str!("../../bouton/tests/problems/kayles_pins.game"),
+            "grundy([1] * 500)",
+        ),
+        (
+            "who wins Treblecross on 100 cells",
+            include_str!("../../bouton/tests/problems/treblecross.game"),
+            "wins(100)",
+        ),
         ("Grundy value of the divisor game on 1..40", rules!("divisors"), "grundy(40)"),
         (
             "depth of Northcott's game on 4 rows",

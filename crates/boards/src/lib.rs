@@ -2,7 +2,7 @@
 //!
 //! `compile` turns the rules into a `program` of guarded updates of bits. If its moves only ever rule each other
 //! out, `conflicts` searches the graph of those moves, or `runs` tabulates them if they lie along a row. `threats` brings
-//! games with small goals into that form, and `search` takes any program.
+//! games with small goals into that form, `turning` adds up the heads of a coin-turning game, and `search` takes any program.
 
 mod byte_map;
 mod compile;
@@ -15,5 +15,6 @@ mod search;
 mod solver;
 mod symmetry;
 mod threats;
+mod turning;
 
 pub use engine::{Boards, engine};

@@ -29,6 +29,11 @@ impl<const W: usize> Cube<W> {
         ((self.need - board) | (self.forbid & board)).is_empty()
     }
 
+    /// The bits that are as it asks.
+    pub fn met(&self, board: Bits<W>) -> Bits<W> {
+        (self.need & board) | (self.forbid - board)
+    }
+
     pub fn reads(&self) -> Bits<W> {
         self.need | self.forbid
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::crew::Searched;
 use crate::program::{Cube, Program, WIDEST, Wide};
-use crate::solver::{Method, lead};
+use crate::solver::{Method, by_nimber};
 
 /// A move, by distances from the first cell that it needs.
 #[derive(Clone, Copy)]
@@ -40,10 +40,12 @@ fn has(cells: Wide, cell: usize) -> bool {
     cell < 64 * WIDEST && cells.has(cell)
 }
 
-fn least_excluded(values: impl Iterator<Item = u16>, seen: &mut Vec<bool>) -> u16 {
+pub fn least_excluded(values: impl Iterator<Item = u16>, seen: &mut Vec<bool>) -> u16 {
     seen.clear();
     for value in values.map(usize::from) {
-        seen.resize(seen.len().max(value + 1), false);
+        if value >= seen.len() {
+            seen.resize(value + 1, false);
+        }
         seen[value] = true;
     }
     seen.iter().take_while(|seen| **seen).count() as u16
@@ -100,7 +102,7 @@ impl Runs {
     }
 
     fn of_board(&mut self, board: Wide, budget: &Budget) -> Searched<u16> {
-        let (ring, free) = (self.cuts.len(), (self.free.need & board) | (self.free.forbid - board));
+        let (ring, free) = (self.cuts.len(), self.free.met(board));
         if free.len() == ring {
             let cuts =
                 self.cuts.iter().enumerate().flat_map(|(at, cuts)| cuts.iter().map(move |cut| (at, *cut)));
@@ -124,8 +126,7 @@ impl Runs {
 
 impl Method for Runs {
     fn value(&mut self, measure: Measure, board: Wide, budget: &Budget) -> Searched<i32> {
-        let value = self.of_board(board, budget)?;
-        Ok(if measure == Measure::Grundy { value.into() } else { lead(value != 0) })
+        Ok(by_nimber(measure, self.of_board(board, budget)?.into()))
     }
 
     fn describe(&self) -> &'static str {

@@ -9,6 +9,7 @@ use crate::program::{Program, WIDEST, Wide};
 use crate::runs::Runs;
 use crate::search::Searches;
 use crate::threats::Threats;
+use crate::turning::Turning;
 
 /// A search, with what it has learnt. Values are as [`Measure`] has them.
 pub trait Method: Send {
@@ -66,6 +67,8 @@ fn special(program: &Program<WIDEST>, budget: &Budget) -> Option<(Box<dyn Method
         return Some((Box::new(Threats::of(program, budget)?), false));
     } else if let Some(runs) = Runs::of(program) {
         return Some((Box::new(runs), true));
+    } else if let Some(turning) = Turning::of(program) {
+        return Some((Box::new(turning), true));
     }
     if let Some(conflicts) = Conflicts::of(program) {
         return Some(match conflicts.turn {
@@ -111,12 +114,17 @@ impl Method for Sum {
         for (bits, part) in &mut self.0 {
             sum ^= part.value(Measure::Grundy, board & *bits, budget)?;
         }
-        Ok(if measure == Measure::Grundy { sum } else { lead(sum != 0) })
+        Ok(by_nimber(measure, sum))
     }
 
     fn describe(&self) -> &'static str {
         "the Grundy values of independent parts"
     }
+}
+
+/// The Grundy value itself, or the outcome that it means.
+pub fn by_nimber(measure: Measure, nimber: i32) -> i32 {
+    if measure == Measure::Grundy { nimber } else { lead(nimber != 0) }
 }
 
 /// [`Measure::Outcome`] in a game without draws.

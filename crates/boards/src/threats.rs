@@ -67,7 +67,7 @@ impl Threats {
 
 impl Method for Threats {
     fn value(&mut self, _: Measure, board: Wide, budget: &Budget) -> Searched<i32> {
-        let unmarked = (self.unmarked.need & board) | (self.unmarked.forbid - board);
+        let unmarked = self.unmarked.met(board);
         match self.goals.iter().map(|cells| (*cells & unmarked).len()).min() {
             Some(0) => Ok(lead(!self.wins)),
             Some(1) if self.wins => Ok(lead(true)),

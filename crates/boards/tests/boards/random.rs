@@ -75,6 +75,25 @@ fn marking_game(random: &mut Rng) -> (String, String) {
     (text, "{}".into())
 }
 
+/// A head is turned with some of the coins below it, unless the move goes the other way or heeds one of them.
+fn turning_game(random: &mut Rng) -> (String, String) {
+    let line = |_| {
+        let others = ["{}", "{i - 1}", "{i // 2, i - 2}", "{j}", "{j..i}", "{i + 1}"][random.usize(..6)];
+        let heeded = ["", "", "", "if j in heads", "if j not in heads", "if i % 3 > 0"][random.usize(..6)];
+        format!(
+            "move for i in heads, j in 0..i {heeded} with turned = {{i}} + {others} if turned <= {{0..7}}
+                -> (heads - turned) + (turned - heads)\n"
+        )
+    };
+    let moves = (0..2).map(line).join("");
+    (format!("position heads: set\n{moves}"), format!("{{7, {}, {}}}", random.u8(..7), random.u8(..7)))
+}
+
+#[test]
+fn coin_turning_games_agree_with_the_plain_search() {
+    assert!(answered(turning_game, 100, 3_000) > 0.9);
+}
+
 #[test]
 fn games_on_rows_and_rings_agree_with_the_plain_search() {
     assert!(answered(row_game, 200, 3_000) > 0.95);

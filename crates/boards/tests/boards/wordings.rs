@@ -96,6 +96,17 @@ fn treblecross_is_played_without_threats() {
 }
 
 #[test]
+fn turned_coins_are_valued_head_by_head() {
+    // Turning Turtles is Nim, and in the ruler game a head is worth the greatest power of 2 that divides its place.
+    let turtles = "position heads: set\nmove for i in heads -> heads - {i}
+        move for i in heads, j in 1..i - 1 -> if j in heads then heads - {i, j} else heads - {i} + {j}";
+    assert_eq!(compiled_value(turtles, "{3, 25, 47}", Measure::Grundy, 1), 3 ^ 25 ^ 47);
+    let ruler = "position row: list\nmove for i in 0..len(row) - 1 if row[i] == 1 for j in 0..i
+        -> [if j <= k <= i then 1 - row[k] else row[k] for k in 0..len(row) - 1]";
+    assert_eq!(compiled_value(ruler, "[0] * 31 + [1] + [0] * 7 + [1]", Measure::Grundy, 1), 32 ^ 8);
+}
+
+#[test]
 fn a_tree_is_valued_branch_by_branch() {
     // Project Euler 400: the Fibonacci tree of order 10 has 17 winning moves.
     let (rules, start) = game(rules!("tree"), "10");
