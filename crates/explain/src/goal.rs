@@ -102,6 +102,12 @@ impl<'a> Goal<'a> {
         fresh_name(self.rules, wanted, &[&self.book.names(), self.value.as_slice(), taken].concat())
     }
 
+    /// The nim-sum, if the formula is written with `xor`.
+    pub fn written_nim_sum(&self) -> Option<NimSum> {
+        let is_xor = |term: &Term| term.op() == Some(Op::Arithmetic(Operator::Xor));
+        self.nim_sum().filter(|_| self.formula.subterms().any(is_xor))
+    }
+
     pub fn nim_sum(&self) -> Option<NimSum> {
         let xor = Op::Arithmetic(Operator::Xor);
         let plain = |heaps| Some(NimSum { heaps, is_misere: false });

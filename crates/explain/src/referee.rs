@@ -17,6 +17,14 @@ const STEP_TIME: Duration = Duration::from_secs(3);
 /// A value for each free name of a claim. It is empty if the claim is not known to be false, or only past 64 bits.
 pub type Counterexample = Vec<(Term, i64)>;
 
+/// The values that a counterexample gives to these names, if it has them all.
+pub fn point(counterexample: &Counterexample, names: &[Term]) -> Option<Vec<i64>> {
+    names
+        .iter()
+        .map(|name| counterexample.iter().find(|(own, _)| own == name).map(|(_, value)| *value))
+        .collect()
+}
+
 pub struct Referee<'a> {
     pub prover: &'a mut Prover,
     pub rules: Arc<Rules>,

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use crate::playbook::{Playbook, ask, fields_of};
 use crate::proof::KnownTheorem;
-use crate::referee::{Referee, attempt};
+use crate::referee::{Referee, attempt, point};
 use crate::search::{Breadth, Cycle, Fit, Sample, Vocabulary, condition, number};
 use crate::term::{Reader, Term};
 
@@ -271,9 +271,7 @@ impl Search<'_, '_> {
                 Ok(proved) => return Ok((samples, Some(Statement { claim, proved, formulas }))),
                 Err(counterexample) => counterexample,
             };
-            let value =
-                |name: &Term| counterexample.iter().find(|(own, _)| own == name).map(|(_, value)| *value);
-            let Some(point) = names.iter().map(value).collect::<Option<Vec<_>>>() else { break };
+            let Some(point) = point(&counterexample, &names) else { break };
             for (sample, turn) in samples.iter_mut().zip(0..) {
                 sample.add_around(&point, &mut |point: &[i64]| self.label(point, turn))?;
             }

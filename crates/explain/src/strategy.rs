@@ -8,7 +8,7 @@ use crate::document::{Prose, prose};
 use crate::goal::Goal;
 use crate::pairs::Pairs;
 use crate::playbook::Line;
-use crate::referee::Referee;
+use crate::referee::{Referee, point};
 use crate::search::{Answer, Breadth, Sample, Vocabulary, cases, simple_numbers};
 use crate::statement::Formulas;
 use crate::term::{Op, Points, Term};
@@ -61,7 +61,7 @@ impl Strategy {
     pub fn find(goal: &Goal, formulas: &Formulas, referee: &mut Referee) -> Result<Option<Self>> {
         if let Some(strategy) =
             Pairs::of(goal).and_then(|pairs| pairs.strategy(goal)).or_else(|| Self::down_to_a_power(goal))
-            && strategy.failure(goal, referee)?.is_none()
+            && referee.verifies(&strategy.claims(goal))?
         {
             return Ok(Some(strategy));
         }
@@ -69,10 +69,10 @@ impl Strategy {
         let vocabulary = Vocabulary { quantities: quantities(goal), ..formulas.vocabulary.clone() };
         for _ in 0..ROUNDS {
             let Some(strategy) = Self::guess(goal, &points, &vocabulary, referee)? else { break };
-            let Some(counterexample) = strategy.failure(goal, referee)? else { return Ok(Some(strategy)) };
-            let value =
-                |name: &Term| counterexample.iter().find(|(own, _)| own == name).map(|(_, value)| *value);
-            let Some(point) = points.names.iter().map(value).collect::<Option<Vec<_>>>() else { break };
+            let Some(counterexample) = referee.failure(&strategy.claims(goal))? else {
+                return Ok(Some(strategy));
+            };
+            let Some(point) = point(&counterexample, &points.names) else { break };
             points.push(&point);
         }
         Ok(None)
@@ -172,11 +172,6 @@ impl Strategy {
                 .extend([mirrored(&is_move).iff(is_move), mirrored(&goal.formula).iff(goal.formula.clone())]);
         }
         claims
-    }
-
-    /// `None` if the checker verifies the strategy. Otherwise a counterexample, which is empty if none is known.
-    fn failure(&self, goal: &Goal, referee: &mut Referee) -> Result<Option<Vec<(Term, i64)>>> {
-        referee.failure(&self.claims(goal))
     }
 
     /// One instruction a case, with terms in the rule language.

@@ -24,7 +24,7 @@ pub fn first_moves(
 
 /// One line at a state that is not a sum or an ending, in a game without `scoring` or `again`.
 #[derive(Clone, Copy)]
-pub(crate) struct Choices<'a> {
+pub struct Choices<'a> {
     pub rules: &'a Rules,
     pub from: &'a State,
     pub line: usize,
@@ -33,17 +33,17 @@ pub(crate) struct Choices<'a> {
 
 impl Choices<'_> {
     /// The value of one of the line's expressions.
-    pub fn value(self, expr: &Expr, locals: &[Value]) -> Result<Value> {
+    pub(crate) fn value(self, expr: &Expr, locals: &[Value]) -> Result<Value> {
         Evaluator::new(self.rules, self.budget).value(expr, locals, Some(self.from))
     }
 
     /// An expression that stands in the line.
-    pub fn expr(self, node: Node) -> Expr {
+    pub(crate) fn expr(self, node: Node) -> Expr {
         Expr { node, span: self.rules.moves[self.line].span.clone() }
     }
 
     /// Visits the values of the line's names for each choice of these clauses. `locals` has those of the others.
-    pub fn for_each(
+    pub(crate) fn for_each(
         self,
         clauses: Vec<Clause>,
         locals: &[Value],
@@ -78,7 +78,7 @@ impl Choices<'_> {
         Ok(moves)
     }
 
-    pub fn next_turn(self) -> u8 {
+    pub(crate) fn next_turn(self) -> u8 {
         self.from.turn ^ u8::from(!self.rules.sides.is_empty())
     }
 }

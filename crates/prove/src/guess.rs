@@ -72,6 +72,8 @@ impl Prover {
         }
         if numbers > MOST_NUMBERS {
             return Err(too_wide());
+        } else if succeeded(self.try_landings(&mut race, &share(budget, 0.5)), budget)? {
+            return Ok(());
         }
         let (common, rare) = match needed {
             Some(numeration) => (vec![numeration], Vec::new()),

@@ -14,6 +14,7 @@ mod folds;
 mod guess;
 mod intervals;
 mod invariants;
+mod landings;
 mod moves;
 mod numerations;
 mod observation;
@@ -30,7 +31,7 @@ mod timeline;
 mod totals;
 mod wide;
 
-pub use choices::first_moves;
+pub use choices::{Choices, first_moves};
 pub use claims::Decision;
 pub use engine::{SharedProver, method};
 pub use invariants::LARGE_BITS;

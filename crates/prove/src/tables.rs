@@ -69,17 +69,29 @@ pub(crate) fn decoded(measure: Measure, code: u64) -> Int {
 impl Prover {
     /// For each track, the number that it stays below, if that is small.
     pub(crate) fn extents(&mut self, model: &Model, budget: &Budget) -> Result<Vec<Option<u64>>> {
+        let tracks = model.tracks(&model.place);
+        if self.rules.condition.is_some() && is_readable(&model.position) {
+            return self.extents_where(model, |test| test(&tracks), budget);
+        }
+        Ok((0..tracks.len())
+            .map(|track| (track == model.names.len() * model.family.parts).then_some(2))
+            .collect())
+    }
+
+    /// The same for other places. `some` says that one of those that go with a position has tracks that pass a test.
+    pub(crate) fn extents_where(
+        &mut self,
+        model: &Model,
+        some: impl Fn(&dyn Fn(&[Linear]) -> Formula) -> Formula,
+        budget: &Budget,
+    ) -> Result<Vec<Option<u64>>> {
         let (end, decider) = (model.unused_var(), self.theory.decider());
-        let extent = |var: Var| {
-            if self.rules.condition.is_none() || !is_readable(&model.position) {
-                return Ok((var.0 as usize == model.names.len() * model.family.parts).then_some(2));
-            }
-            let passes = Formula::exists(model.vars(), model.position.clone() & var.at_least(end));
-            let least =
-                decider.least(&(end.above(0) & end.at_most(SMALL_EXTENT) & !passes), &[end], budget)?;
-            Ok(least.and_then(|least| u64::try_from(&least[0]).ok()))
+        let extent = |track: usize| {
+            let passes = model.position.clone() & some(&|tracks| (&tracks[track]).at_least(end));
+            let is_end = end.above(0) & end.at_most(SMALL_EXTENT) & !Formula::exists(model.vars(), passes);
+            Ok(decider.least(&is_end, &[end], budget)?.and_then(|least| u64::try_from(&least[0]).ok()))
         };
-        model.vars().into_iter().map(extent).collect()
+        (0..model.vars().len()).map(extent).collect()
     }
 
     /// Each number is below its own limit, which is `side` unless no position has a greater one there.

@@ -50,6 +50,11 @@ fn games_without_a_pattern_are_unknown() {
 }
 
 #[test]
+fn a_last_take_needs_no_bound() {
+    answers("no_repeat.game", "count(loses(n) for n in 1..41 * 10^16)", "10000000000000000");
+}
+
+#[test]
 fn other_kinds_of_rules() {
     let race = "position n; reach n >= 10^18 to win; move for k in 1..10 -> n + k";
     proves(race, "n <= 10^18 implies (wins(n) iff (10^18 - n) % 11 > 0)");

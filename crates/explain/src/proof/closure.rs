@@ -84,8 +84,7 @@ impl Argument<'_, '_> {
     /// The formula is a nim-sum, and each move changes just one of its terms.
     fn by_nim_sum(&mut self) -> Result<Option<(Prose, Vec<Prose>)>> {
         let (goal, fields) = (self.goal, &self.goal.book.fields);
-        let is_xor = goal.formula.subterms().any(|term| term.op() == Some(Op::Arithmetic(Operator::Xor)));
-        let Some(sum) = goal.nim_sum().filter(|_| is_xor && !goal.rules.splits()) else { return Ok(None) };
+        let Some(sum) = goal.written_nim_sum().filter(|_| !goal.rules.splits()) else { return Ok(None) };
         let (mut claims, mut cases) = (Vec::new(), Vec::new());
         for line in &goal.book.lines {
             let pairs = sum.heaps.iter().map(|heap| (heap, heap.with(fields, &line.parts[0])));

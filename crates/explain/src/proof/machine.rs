@@ -11,15 +11,10 @@ use crate::statement::Formulas;
 
 /// Why play ends, by the ranking in the certificate.
 pub fn descent(ranking: &[String]) -> Prose {
-    match ranking {
-        [only] => prose! {
-            "Every move lowers ", Prose::code(only), " from a value that is not negative", MACHINE, "."
-        },
-        _ => prose! {
-            "Every move lowers one of ", Prose::series(ranking.iter().map(Prose::code), "and"),
-            " from a value that is not negative, and raises none before it", MACHINE, "."
-        },
-    }
+    let terms = Prose::series(ranking.iter().map(Prose::code), "and");
+    let [one_of, others] =
+        if ranking.len() == 1 { ["", ""] } else { ["one of ", ", and raises none before it"] };
+    prose!["Every move lowers ", one_of, terms, " from a value that is not negative", others, MACHINE, "."]
 }
 
 /// The induction that the certificate stands for.

@@ -1,7 +1,6 @@
 //! The winning reply, case by case: why it is allowed, why it works, and why some case always applies.
 
-use bouton_rules::{Operator, Relation, Result};
-use itertools::Itertools;
+use bouton_rules::{Relation, Result};
 
 use super::{Argument, MACHINE, set_name};
 use crate::document::{Prose, prose};
@@ -14,8 +13,7 @@ impl Argument<'_, '_> {
     pub fn replies(&mut self, strategy: &Strategy) -> Result<(Prose, Vec<Prose>)> {
         let goal = self.goal;
         self.referee.verifies(&strategy.claims(goal))?;
-        let is_xor = goal.formula.subterms().any(|term| term.op() == Some(Op::Arithmetic(Operator::Xor)));
-        if let Some(sum) = goal.nim_sum().filter(|_| is_xor)
+        if let Some(sum) = goal.written_nim_sum()
             && let Some(argument) = self.by_leading_digit(&sum, strategy)?
         {
             return Ok(argument);
@@ -157,6 +155,6 @@ impl Argument<'_, '_> {
                 lowered, ", the nim-sum of the others, makes the whole nim-sum 0:"
             },
         };
-        Ok(Some((opening, cases.into_iter().collect_vec())))
+        Ok(Some((opening, cases)))
     }
 }

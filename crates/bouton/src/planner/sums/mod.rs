@@ -14,9 +14,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bouton_budget::Budget;
+use bouton_prove::Choices;
 use bouton_rules::{FieldKind, Fold, Int, Move, Outcome, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, MovesTo, Reply, Search, within};
-use choices::Chooser;
 use ending::{End, When};
 use fields::Groups;
 use itertools::Itertools;
@@ -40,7 +40,6 @@ pub struct Sums {
     parts: Vec<Part>,
     /// The indexes of the parts' games, or `None` where that has failed.
     chosen: HashMap<Case, Option<Vec<Choice>>>,
-    chooser: Option<Chooser>,
 }
 
 /// The index of a part's game, and the lines that its moves stand for.
@@ -74,8 +73,8 @@ impl Sums {
         if is_partisan && is_misere {
             return None;
         }
-        let (parts, chosen, chooser) = Default::default();
-        Some(Box::new(Self { rules: rules.clone(), groups, end, is_misere, parts, chosen, chooser }))
+        let (parts, chosen) = Default::default();
+        Some(Box::new(Self { rules: rules.clone(), groups, end, is_misere, parts, chosen }))
     }
 
     fn choose(&mut self, case: &Case, budget: &Budget) -> Result<Option<Vec<Choice>>> {
@@ -201,21 +200,12 @@ impl Sums {
         let Some((case, parts)) = self.split(&request.from.position) else { return Ok(None) };
         self.in_case(case, budget, |this, choices| {
             let Some(found) = this.moves_of_parts(choices, &parts, request, budget)? else { return Ok(None) };
-            let chooser = match &mut this.chooser {
-                Some(chooser) => chooser,
-                none => none.insert(Chooser::new(bouton_rewording::editing::copy(&this.rules, budget)?)),
-            };
             let mut moves = Vec::new();
             for (index, Move { line, label, .. }) in found {
                 let source = &choices[index % choices.len()].1[line];
-                let played = chooser.play(
-                    source,
-                    &label.unwrap_or_default(),
-                    index,
-                    request.from,
-                    request.labelled,
-                    budget,
-                )?;
+                let line = Choices { rules: &this.rules, from: request.from, line: source.line, budget };
+                let played =
+                    choices::played(line, source, &label.unwrap_or_default(), index, request.labelled)?;
                 let Some(played) = played else { return Ok(None) };
                 moves.push(played);
             }
