@@ -52,6 +52,11 @@ fn finite_subtraction_sets() {
             "move for m in [n - 1] + [n - k for k in 2..3] -> m",
             "move for k in 1..n if (k - 1) * (k - 2) * (k - 3) == 0 -> n - k",
             "move for k in 1..min([n, 3]) -> sum([n, -k])",
+            "move for k in {1..min(n, 6)} - {4, 6} - {5} -> n - k",
+            "move for k in {1..5} - set(j for j in 4..5) - {9} -> n - k",
+            "move with m = n for k in set(0..min(m, 3)) - {0} -> m - k",
+            "move for row in tuples(1..min(n, 3), 1) -> n - row[0]",
+            "move for a, b in multisets([2, 1], 2) -> n - (a + b - 1)",
         ],
     );
     are(
@@ -97,6 +102,8 @@ fn take_and_break_games() {
             "move for k in 1..2, i in 0..(n - k) // 2 -> parts([i, n - k - i])",
             "move for i in 0..n - 1 -> i & n - 1 - i; move for i in 1..n - 1 -> i - 1 & n - i - 1",
             "move for a in 0..n, b in 0..a if 1 <= n - a - b <= 2 -> a & b",
+            "move for k in 1..2, (a, b) in tuples(0..n, 2) if a + b + k == n and a >= b -> a & b",
+            "move for pair in multisets(0..n, 2) if 1 <= n - sum(pair) <= 2 -> parts(pair)",
             "move for k in 1..2, i in 0..n - k -> parts(h for h in [i, n - k - i] if h > 0)",
         ],
     );
@@ -108,6 +115,7 @@ fn take_and_break_games() {
             "move for k in 1..n - 1 if 2 * k != n -> k & n - k",
             "move for k in 1..n - 1 with m = n - k if k > m -> k & m",
             "move for k in 1..ceil(n / 2) - 1 -> k & n - k",
+            "move for a, b in multisets(1..n, 2) if a + b == n and a != b -> a & b",
         ],
     );
     let any = (1..=Takes::ENDLESS).into();
@@ -156,6 +164,11 @@ fn near_misses_have_no_shape() {
             "position n: list; move -> [n[0] - 1]",
             "move for m in [n - 1] + {n - 2} -> m",
             "move for k in 1..3 if any([n]) -> n - k",
+            "move for k in [1..min(n, 3)] - {3} -> n - k",
+            "move for k in {1..min(n, 3)} - [3] -> n - k",
+            "move for k in {1..min(n, 3)} - {true} -> n - k",
+            "move -> n - 1; move for k in {n + 1..0} - {1 // 0} -> n - k",
+            "move -> n - 1; move for row in tuples(0..1 // (n - 10^12), 0) -> n - 1",
             "move for k in 1..3 -> n - min(j for j in [k] if j <= n)",
             "move for k in 1..3 if 0 * (1 // (n - 10^12)) == 0 -> n - k",
             "move for k in 1..n // 3 -> k & n - k",

@@ -97,10 +97,10 @@ fn a_modulus_may_be_a_high_power_of_the_base() {
     for (base, modulus) in [(2, 1u64 << 40), (2, 3 << 20), (10, 7_000_000_000), (3, 729), (10, 2000)] {
         let residue = rng.u64(..modulus.min(1 << 40));
         let near = |_| {
-            let y = rng.i128(0..1 << 50);
+            let y = rng.i128(1 << 46..1 << 50);
             vec![
                 y + i128::from(residue)
-                    + rng.i128(0..30) * i128::from(modulus) / rng.i128(1..4)
+                    + rng.i128(-30..30) * i128::from(modulus) / rng.i128(1..4)
                     + rng.i128(0..2),
                 y,
             ]

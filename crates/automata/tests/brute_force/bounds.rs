@@ -127,6 +127,7 @@ fn vast_moduli_are_exact_near_a_variable() {
         (!multiple(2).iff(multiple(2 - 3 * period)), false),
         (multiple(0) & n.above(5 * period as i64), true),
         (multiple(1) & !multiple(2), true),
+        (Formula::multiple(-n + 1, period as u64), true),
     ] {
         let wide = compiler.compile(&formula.widened(precision).unwrap(), &[n]).unwrap();
         assert_eq!(!wide.is_empty(), has_solutions);

@@ -466,6 +466,7 @@ fn what_is_out_of_reach_is_not_mistaken_for_what_is_in_it() {
         first(j for i in {a, b}, j in [i + 9, i] if j != 9)
         [i for i in [1, 2, 3] if i != a][1]
         (1..a)[2]
+        list({a + 1, a})[0]
         {a, b}[0]
         updated([a, b], 2, 1)[0]
         updated([a, b], a % 2, 1)[0]
@@ -543,6 +544,7 @@ fn the_items_of_a_list_come_in_one_branch_or_not_at_all() {
         ("[2 * k for k in 0..9]", 1),
         ("[k for k in [5..9, 0..3]]", 0),
         ("[j for k in 0..9, j in [9, k]]", 0),
+        ("[d for k in 0..9, d in digits(k, 3)]", 0),
     ] {
         let claim = rules.claim(text).unwrap();
         let fold = Fold { function: Builtin::List, items: &claim.body.expr, locals: &[], modulus: None };

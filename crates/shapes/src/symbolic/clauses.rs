@@ -1,12 +1,15 @@
 //! `for`, `if` and `with` on unknown fields.
 
 use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Place, Value};
+use itertools::Itertools;
 
 use super::{Case, Cases, Interpreter, Step, Symbol, mapped};
 use crate::linear::Linear;
 
 /// A constant collection with more items would use up the fuel.
 const MOST_VISITED: usize = super::FUEL / 8;
+/// A take and three heaps.
+const LONGEST_ROW: usize = 4;
 
 impl Interpreter<'_> {
     /// The value of `item` for every choice that the clauses allow, in no order and perhaps with repeats.
@@ -61,6 +64,17 @@ impl Interpreter<'_> {
                 .then(vec![(case.clone(), left), (case, right)], |this, case, side| {
                     this.members(side, case, locals)
                 }),
+            Node::Arithmetic(Operator::Subtract, left, right) if self.varies(items, locals) => {
+                self.difference(left, right, case, locals)
+            }
+            Node::Builtin(builtin @ (Builtin::Tuples | Builtin::Multisets), arguments)
+                if self.varies(items, locals) =>
+            {
+                let [range @ Expr { node: Node::Range(..), .. }, length] = &arguments[..] else {
+                    return None;
+                };
+                self.rows(range, length, *builtin == Builtin::Multisets, case, locals)
+            }
             Node::List(items) | Node::Set(items) => {
                 self.then(items.iter().map(|item| (case.clone(), item)).collect(), |this, case, item| {
                     match item.node {
@@ -89,6 +103,64 @@ impl Interpreter<'_> {
                 })
             }
         }
+    }
+
+    fn varies(&self, expr: &Expr, locals: &[Symbol]) -> bool {
+        self.inputs(expr, locals)
+            .is_none_or(|inputs| inputs.iter().any(|input| input.value(&|_| None).is_none()))
+    }
+
+    /// The numbers of one set that are not in another, which is constant.
+    fn difference(
+        &mut self,
+        left: &Expr,
+        right: &Expr,
+        case: Case,
+        locals: &[Symbol],
+    ) -> Option<Cases<Symbol>> {
+        // The second may raise an error even where the first is empty.
+        let is_known =
+            matches!(self.eval(right, case.clone(), locals)?[..], [(_, Symbol::Known(Value::Set(_)))]);
+        let is_set = matches!(
+            left.node,
+            Node::Set(_) | Node::Builtin(Builtin::Set, _) | Node::Arithmetic(Operator::Subtract, ..)
+        );
+        if !is_known || !is_set {
+            return None;
+        }
+        let members = self.members(left, case, locals)?;
+        self.then(members, |this, case, member| {
+            let cases = this.contains(right, member.as_number()?, case, locals)?;
+            Some(
+                cases
+                    .into_iter()
+                    .filter(|(_, is_in)| !is_in)
+                    .map(|(case, _)| (case, member.clone()))
+                    .collect(),
+            )
+        })
+    }
+
+    /// The lists of a few numbers from a range, or only the `ascending` ones.
+    fn rows(
+        &mut self,
+        range: &Expr,
+        length: &Expr,
+        ascending: bool,
+        case: Case,
+        locals: &[Symbol],
+    ) -> Option<Cases<Symbol>> {
+        let lengths = self.number(length, case, locals)?;
+        self.then(lengths, |this, case, length| {
+            let length @ 1..=LONGEST_ROW = length.as_constant()?.to_usize()? else { return None };
+            let rows = this.in_turn(0..length, case, |this, _, case| this.members(range, case, locals))?;
+            let kept = |(case, row): (Case, Vec<Symbol>)| {
+                let pairs = row.iter().filter_map(Symbol::as_number).tuple_windows().filter(|_| ascending);
+                let rises = pairs.map(|(low, high)| high - low).collect_vec();
+                Some((case.and_all(&rises)?, Symbol::List(row)))
+            };
+            Some(rows.into_iter().filter_map(kept).collect())
+        })
     }
 
     /// Any item of a constant list, as a term.

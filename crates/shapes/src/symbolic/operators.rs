@@ -191,7 +191,7 @@ impl Interpreter<'_> {
         })
     }
 
-    fn contains(
+    pub(super) fn contains(
         &mut self,
         items: &Expr,
         item: &Linear,

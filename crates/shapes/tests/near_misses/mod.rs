@@ -38,6 +38,11 @@ fn a_subtraction_game_has_the_evaluator_s_moves() {
         "move for k in 1..n if is_power(2 * k + 1, 3) -> n - k",
         "move for k in 1..n if is_square(k - k + 4) -> n - k",
         "move if all([n, 1]) -> n - 1",
+        "move for a, b in multisets(1..2 + 0 * n, 2) -> n - (2 * a - b + 1)",
+        "move for a, b in tuples(1..2 + 0 * n, 2) -> n - (2 * a - b + 1)",
+        "move for a, b in multisets([2, 1..1 + 0 * n], 2) -> n - (2 * a - b + 1)",
+        "move for k in {1..n} - {2, 4} -> n - k",
+        "move for k in {1..3} - {n % 2 + 1} -> n - k",
         "move -> sorted([n - 1, n - 3, n - 2])[0]",
         "move -> sorted([n - 3, n - 1, n - 2])[1]",
         // Takes that start above the bound, and then fall below it.
