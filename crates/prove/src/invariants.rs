@@ -17,6 +17,8 @@ use crate::tables::SMALL_EXTENT;
 
 /// From a number of this many bits, in the position or in the rules, a table may well be out of reach.
 pub const LARGE_BITS: usize = 20;
+/// With more choices of the small numbers, beside one large number and beside several, bounds make no table narrow.
+const MOST_MODES: [u16; 2] = [1 << 10, 1 << 6];
 /// A bound that has been raised so often is taken to rise for ever.
 const MOST_RAISES: usize = 40;
 
@@ -65,6 +67,10 @@ impl Prover {
                 let text = format!("{} > 0", names[var.0 as usize]);
                 facts.extend((may_loop && !value.is_zero()).then(|| (var.above(0), text)));
                 bounds.extend((*value < SMALL_EXTENT.into()).then(|| (var, value + 1u8)));
+            }
+            let most = MOST_MODES[usize::from(names.len() > bounds.len() + 1)];
+            if bounds.iter().map(|(_, end)| end).product::<UBig>() > most.into() {
+                bounds.clear();
             }
         }
         let region = self.weaken(&model, &mut facts, &mut bounds, budget)?;
