@@ -245,6 +245,15 @@ const WORDINGS: &[Wordings] = &[
         )],
     ),
     (
+        "a token on a graph",
+        "count(draws(v) for v in 0..49999)",
+        "param next = [[(k * k + j * j * 77) % 50000 for j in 1..k % 4] for k in 0..49999]\nposition v\nmove for u in next[v] -> u",
+        &[(
+            "a list of edges",
+            "param edges = [(k, (k * k + j * j * 77) % 50000) for k in 0..49999, j in 1..k % 4]\nposition v\nmove for (a, b) in edges if a == v -> b",
+        )],
+    ),
+    (
         "Grundy's game",
         "sum(grundy(n) for n in 0..30000)",
         "position n\nmove for k in 1..(n - 1) // 2 -> k & n - k",

@@ -27,6 +27,11 @@ const LOOPS: &[&str] = &[
     "for k in 2..p, j in 0..q if q != 4 and p % (k - 1) == 0 and j % 3 == 1",
     "for j in 2..3, t in partitions(q) if len(t) == j with k = t[-1]",
     "for k in factors(E)",
+    "for (j, k) in arcs if k != 5 and j == E",
+    "for (j, k) in links if E == k or j == q",
+    "for t in arcs if q in t or t[1] == q with k = t[0] - t[1]",
+    "for k in 2..p if (E, k) in arcs",
+    "for k in E..p if (q, k) in links or (k, E) in arcs",
     "for k in [v for v in 1..p if C]",
 ];
 const NUMBERS: &[&str] =
@@ -86,6 +91,7 @@ pub fn wasteful_rules(seed: u64) -> String {
     let conditions = conditions.iter().map(|condition| format!(" if {condition}")).join("");
     let target = writer.any(&["p - 1 - abs(k), q", "p - 1 - k * k, q // 2", "p - 1 - k * k, q // (k - 9)^2"]);
     let line = format!("move \"{{k}}\" {}{conditions} -> ({target})", writer.any(LOOPS));
-    let lets = "let divides(a, b) = b % a == 0\nlet factors(n) = [d for d in 1..n if n % d == 0]";
+    let lets = "param arcs = [(v * v % 11 + 1, v % 13) for v in 0..39] + [(1, 0)]\nlet links = {(v % 9 - 1, v // 3) for v in 0..29}\n\
+        let divides(a, b) = b % a == 0\nlet factors(n) = [d for d in 1..n if n % d == 0]";
     format!("{LETS}{lets}\nposition {position}\n{}", filled(&mut writer, &line))
 }

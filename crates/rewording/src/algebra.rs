@@ -4,6 +4,7 @@ use std::cmp::Ordering::{self, Equal, Greater};
 
 use bouton_rules::Operator::{self, Add, Multiply, Power, Quotient, Subtract};
 use bouton_rules::{Expr, Node, Relation, Slot};
+use itertools::Itertools;
 
 use super::Rewording;
 use super::scope::Scope;
@@ -107,6 +108,11 @@ impl Rewording {
 pub fn links(condition: &Expr) -> impl Iterator<Item = (&Expr, Relation, &Expr)> {
     let links = if let Node::Compare(_, links) = &condition.node { &links[..] } else { &[] };
     condition.children().into_iter().zip(links).map(|(left, (relation, right))| (left, *relation, right))
+}
+
+/// The two sides of a comparison that is not a chain.
+pub fn link(condition: &Expr) -> Option<(&Expr, Relation, &Expr)> {
+    links(condition).exactly_one().ok()
 }
 
 /// The lesser and the greater side of an inequality.

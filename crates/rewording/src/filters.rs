@@ -6,9 +6,8 @@
 use std::cmp::Ordering;
 
 use bouton_rules::{Builtin, Clause, Connective, Expr, Node, Operator, Pattern, Relation, Slot};
-use itertools::Itertools;
 
-use super::algebra::{Linear, ascending, at, constant, links, reads, same, trend};
+use super::algebra::{Linear, ascending, at, constant, link, links, reads, same, trend};
 use super::scope::{Expansion, Scope, Sort};
 use super::{Rewording, operands};
 
@@ -63,6 +62,14 @@ impl Rewording {
         let [floor, ceiling] = self.cut([&low, &high], counter, &filters);
         let range =
             Loop { counter, k: self.node(Node::Local(counter)), low, high, floor, ceiling, scope: &scope };
+        if let Some(neighbours) = rest.first_mut().and_then(|first| self.adjacent(counter, first, &scope)) {
+            clauses.extend(self.narrowed(
+                &range,
+                "for k in all if low <= k <= high",
+                &[("all", &neighbours)],
+            ));
+            return Some(clauses);
+        }
         let mut by = |rule: &mut dyn FnMut(&mut Self, &Filter) -> Option<Vec<Clause>>| {
             filters.iter().find_map(|filter| rule(self, filter))
         };
@@ -322,11 +329,6 @@ fn filters<'c>(counter: Slot, later: impl Iterator<Item = &'c Clause>, mut scope
         bound.extend(clause.slots());
     }
     filters
-}
-
-/// The two sides of a comparison that is not a chain.
-fn link(condition: &Expr) -> Option<(&Expr, Relation, &Expr)> {
-    links(condition).exactly_one().ok()
 }
 
 /// The number that a condition says is 0.

@@ -21,12 +21,14 @@ mod algebra;
 mod combinations;
 pub mod editing;
 mod filters;
+mod index;
 mod naturals;
 mod scope;
 mod signs;
 mod templates;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bouton_budget::Budget;
 use bouton_rules::{
@@ -50,9 +52,10 @@ pub fn reworded(rules: &Rules) -> Option<Arc<Rules>> {
     Some(Arc::new(copy))
 }
 
-/// `None` if the params are slow to work out again.
+/// `None` if the params are slow to work out again, for their size.
 fn quick_copy(rules: &Rules) -> Option<Rules> {
-    copy(rules, &Budget::new().with_time(Effort::QUICK)).ok()
+    let items: usize = rules.params.iter().map(|param| param.value.weight()).sum();
+    copy(rules, &Budget::new().with_time(Effort::QUICK + Duration::from_micros(items as u64))).ok()
 }
 
 fn are_small<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> bool {
@@ -178,7 +181,9 @@ impl Rewording {
     /// Inner loops come first, since what is left of one may be a condition on the loop around it.
     fn inside_out(&mut self, mut clauses: Vec<Clause>, after: &[Clause], scope: Scope) -> Vec<Clause> {
         let Some((first, rest)) = clauses.split_first() else { return clauses };
-        if let Some(unfolded) = self.unfolded(first, rest, &scope) {
+        if let Some(unfolded) =
+            self.unfolded(first, rest, &scope).or_else(|| self.incident(first, rest, &scope))
+        {
             self.is_changed = true;
             clauses.splice(..1, unfolded);
             return limits::with_stack(|| self.inside_out(clauses, after, scope));
