@@ -246,7 +246,7 @@ const WORDINGS: &[Wordings] = &[
     ),
     (
         "a token on a graph",
-        "count(draws(v) for v in 0..49999)",
+        "sum(v for v in 0..49999 if loses(v))",
         "param next = [[(k * k + j * j * 77) % 50000 for j in 1..k % 4] for k in 0..49999]\nposition v\nmove for u in next[v] -> u",
         &[(
             "a list of edges",

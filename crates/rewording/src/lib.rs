@@ -12,7 +12,7 @@
 //! let (text, budget) = ("position n\nmove for k in 1..n if n % k == 0 -> n - k", Budget::new());
 //! let rules = Rules::parse("divisors", text, &Settings::default(), &budget)?;
 //! let quicker = bouton_rewording::reworded(&rules).expect("the loop can be solved");
-//! let moves = Evaluator::new(&quicker, &budget).moves(&State::new(10_i64.pow(15).into()))?;
+//! let moves = Evaluator::new(&quicker.rules, &budget).moves(&State::new(10_i64.pow(15).into()))?;
 //! assert_eq!(moves.len(), 256);
 //! # Ok::<(), bouton_rules::Error>(())
 //! ```
@@ -44,12 +44,18 @@ use crate::editing::{children_mut, copy, expr_of};
 const MOST_CLAUSES: usize = 24;
 const MOST_NODES: usize = 4096;
 
-/// Rules with the same positions and moves that are quicker to play by, if any are found.
-pub fn reworded(rules: &Rules) -> Option<Arc<Rules>> {
+/// Rules with the same positions and moves that are quicker to play by.
+pub struct Reworded {
+    pub rules: Arc<Rules>,
+    /// Collections have become ranges, or fields natural, so a shape may show that did not before.
+    pub is_plainer: bool,
+}
+
+pub fn reworded(rules: &Rules) -> Option<Reworded> {
     let changes = Changes::to(rules)?;
-    let mut copy = quick_copy(rules)?;
+    let (mut copy, is_plainer) = (quick_copy(rules)?, changes.is_plainer);
     changes.apply(&mut copy);
-    Some(Arc::new(copy))
+    Some(Reworded { rules: Arc::new(copy), is_plainer })
 }
 
 /// `None` if the params are slow to work out again, for their size.
@@ -88,6 +94,7 @@ struct Changes {
     moves: Vec<Option<MoveLine>>,
     functions: Vec<Option<Body>>,
     naturals: Vec<usize>,
+    is_plainer: bool,
 }
 
 impl Changes {
@@ -96,12 +103,17 @@ impl Changes {
             rules.moves.iter().flat_map(|line| line.clauses.iter().map(Clause::expr).chain([&line.target]));
         let bodies = rules.functions.iter().map(|function| &function.body).chain(&rules.condition);
         (rules.pick.is_none() && are_small(lines.chain(bodies.map(|body| &body.expr)))).then_some(())?;
-        let moves: Vec<_> = rules.moves.iter().map(|line| Rewording::line(line, rules)).collect();
-        let functions: Vec<_> =
-            rules.functions.iter().map(|function| Rewording::body(&function.body, rules)).collect();
         let naturals = signs::naturals(rules);
+        let mut is_plainer = !naturals.is_empty();
+        let moves: Vec<_> =
+            rules.moves.iter().map(|line| Rewording::line(line, rules, &mut is_plainer)).collect();
+        let functions: Vec<_> = rules
+            .functions
+            .iter()
+            .map(|function| Rewording::body(&function.body, rules, &mut is_plainer))
+            .collect();
         (moves.iter().any(Option::is_some) || functions.iter().any(Option::is_some) || !naturals.is_empty())
-            .then_some(Self { moves, functions, naturals })
+            .then_some(Self { moves, functions, naturals, is_plainer })
     }
 
     fn apply(self, rules: &mut Rules) {
@@ -122,25 +134,28 @@ struct Rewording {
     /// The place that new expressions are given.
     span: Span,
     is_changed: bool,
+    has_unfolded: bool,
 }
 
 impl Rewording {
     fn new(fresh: Slot, span: &Span) -> Self {
-        Self { fresh, span: span.clone(), is_changed: false }
+        Self { fresh, span: span.clone(), is_changed: false, has_unfolded: false }
     }
 
-    fn line(line: &MoveLine, rules: &Rules) -> Option<MoveLine> {
+    fn line(line: &MoveLine, rules: &Rules, is_plainer: &mut bool) -> Option<MoveLine> {
         let (mut this, mut line) = (Self::new(line.locals.len(), &line.span), line.clone());
         let legal = this.signs_of(&line.target, rules);
         line.clauses = this.clauses(&line.clauses, &legal, Scope::new(rules));
         line.locals.resize(this.fresh, "_".into());
+        *is_plainer |= this.has_unfolded;
         this.is_changed.then_some(line)
     }
 
-    fn body(body: &Body, rules: &Rules) -> Option<Body> {
+    fn body(body: &Body, rules: &Rules, is_plainer: &mut bool) -> Option<Body> {
         let (mut this, mut body) = (Self::new(body.locals.len(), &body.expr.span), body.clone());
         this.expr(&mut body.expr, &Scope::new(rules));
         body.locals.resize(this.fresh, "_".into());
+        *is_plainer |= this.has_unfolded;
         this.is_changed.then_some(body)
     }
 
@@ -181,9 +196,9 @@ impl Rewording {
     /// Inner loops come first, since what is left of one may be a condition on the loop around it.
     fn inside_out(&mut self, mut clauses: Vec<Clause>, after: &[Clause], scope: Scope) -> Vec<Clause> {
         let Some((first, rest)) = clauses.split_first() else { return clauses };
-        if let Some(unfolded) =
-            self.unfolded(first, rest, &scope).or_else(|| self.incident(first, rest, &scope))
-        {
+        let unfolded = self.unfolded(first, rest, &scope);
+        self.has_unfolded |= unfolded.is_some();
+        if let Some(unfolded) = unfolded.or_else(|| self.incident(first, rest, &scope)) {
             self.is_changed = true;
             clauses.splice(..1, unfolded);
             return limits::with_stack(|| self.inside_out(clauses, after, scope));

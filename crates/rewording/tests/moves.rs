@@ -30,7 +30,9 @@ fn reworded_rules_have_the_same_moves_and_errors() {
     for seed in 0..2500 {
         let (text, mut random) = (wasteful_rules(seed), bouton_inventions::seeded(seed));
         let written = rules(&text);
-        let Some(reworded) = bouton_rewording::reworded(&written) else { continue };
+        let Some(reworded) = bouton_rewording::reworded(&written).map(|reworded| reworded.rules) else {
+            continue;
+        };
         changed += usize::from(format!("{:?}", written.moves).len() != format!("{:?}", reworded.moves).len());
         for _ in 0..12 {
             let fields = [random.i64(-1..61), random.i64(-1..13)];
@@ -54,7 +56,7 @@ fn reworded_loops_pass_over_vast_ranges() {
     ] {
         let reworded =
             bouton_rewording::reworded(&rules(&format!("position n\nmove {clauses} -> n - k"))).unwrap();
-        assert_eq!(moves(&reworded, &10_i64.pow(12).into()).0.len(), count, "{clauses}");
+        assert_eq!(moves(&reworded.rules, &10_i64.pow(12).into()).0.len(), count, "{clauses}");
     }
 }
 

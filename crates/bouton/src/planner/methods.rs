@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bouton_rewording::Reworded;
 use bouton_rules::Rules;
 use bouton_solve::{Engine, Folder, MisereSums, PartisanSums, Search};
 
@@ -10,18 +11,19 @@ use super::pet::PetSums;
 use super::sums::Sums;
 
 /// The last one never declines. A shape may show in either wording of the rules.
-pub fn engines(rules: &Arc<Rules>, reworded: Option<&Arc<Rules>>) -> Vec<Box<dyn Engine>> {
+pub fn engines(rules: &Arc<Rules>, reworded: Option<&Reworded>) -> Vec<Box<dyn Engine>> {
+    let quickest = reworded.map_or(rules, |reworded| &reworded.rules);
     let engines = [
         bouton_pick::engine(rules),
         Impartial::engine(rules),
         PetSums::engine(rules),
         bouton_kernels::engine(rules),
-        reworded.and_then(bouton_kernels::engine),
-        bouton_rewording::on_naturals(reworded.unwrap_or(rules), bouton_kernels::engine),
-        MisereSums::engine(reworded.unwrap_or(rules)),
-        PartisanSums::engine(reworded.unwrap_or(rules)),
+        reworded.filter(|reworded| reworded.is_plainer).and_then(|_| bouton_kernels::engine(quickest)),
+        bouton_rewording::on_naturals(quickest, bouton_kernels::engine),
+        MisereSums::engine(quickest),
+        PartisanSums::engine(quickest),
         Sums::engine(rules),
-        bouton_numeric::engine(reworded.unwrap_or(rules)),
+        bouton_numeric::engine(quickest),
         bouton_boards::engine(rules),
         Some(Box::new(Search::new(rules))),
     ];

@@ -67,7 +67,7 @@ impl Planner {
         let is_game = !rules.fields.is_empty();
         let reworded = bouton_rewording::reworded(rules);
         Self {
-            rules: reworded.as_ref().unwrap_or(rules).clone(),
+            rules: reworded.as_ref().map_or(rules, |reworded| &reworded.rules).clone(),
             prover: prover.map(Method::new),
             engines: is_game
                 .then(|| methods::engines(rules, reworded.as_ref()))

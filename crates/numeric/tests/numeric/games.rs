@@ -43,7 +43,9 @@ fn compare(
 ) -> [usize; 2] {
     let (budget, mut counts) = (Budget::new(), [0; 2]);
     let size = region.size().unwrap();
-    let mut engine = backend.engine(&bouton_rewording::reworded(rules).unwrap_or(rules.clone())).unwrap();
+    let mut engine = backend
+        .engine(&bouton_rewording::reworded(rules).map_or(rules.clone(), |reworded| reworded.rules))
+        .unwrap();
     for measure in measures(rules) {
         // One losing option settles an outcome, so only one of the two may come upon an error elsewhere.
         let may_miss_errors = measure == Measure::Outcome || measure == Measure::Depth;
