@@ -10,6 +10,7 @@ const LOOPS: &[&str] = &[
     "for k in 0..p",
     "for k in E..E + 40",
     "for k in 2..E",
+    "for k in 1..(if q == 7 then [p] else p)",
     "for k in 1..p // q",
     "with w = E for k in set(w..p + 9)",
     "for j in 0..q, k in 1..p if j + 2 * k == E",

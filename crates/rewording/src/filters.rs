@@ -88,8 +88,9 @@ impl Rewording {
         if scope.is_safe(number, Sort::Number) {
             return number.clone();
         }
+        // Negating what is no number gives the same error as ending a range with it.
         let name = self.new_name();
-        clauses.extend(self.write_clauses("with name = number - 0", &[("name", &name), ("number", number)]));
+        clauses.extend(self.write_clauses("with name = -(-number)", &[("name", &name), ("number", number)]));
         name
     }
 

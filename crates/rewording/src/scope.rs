@@ -65,12 +65,9 @@ impl<'r> Scope<'r> {
         match (clause, safe) {
             (Clause::If(_), safe) => safe.is_some_and(|(_, sort)| sort == Sort::Truth),
             (Clause::With(pattern, _), Some((expr, sort))) => self.bind(pattern, expr, sort),
-            (Clause::With(Pattern::Name(slot), value), None) => {
-                if matches!(&value.node, Node::Arithmetic(Operator::Subtract, _, less) if constant(less).is_some())
-                {
-                    self.note_number(value);
-                    self.note_number(&Expr { node: Node::Local(*slot), span: value.span.clone() });
-                }
+            (Clause::With(Pattern::Name(slot), value @ Expr { node: Node::Negate(_), span }), None) => {
+                self.note_number(value);
+                self.note_number(&Expr { node: Node::Local(*slot), span: span.clone() });
                 false
             }
             (Clause::For(Pattern::Name(slot), items), safe) => {
@@ -98,7 +95,7 @@ impl<'r> Scope<'r> {
         while let Some(expr) = pending.pop().filter(|_| self.numbers.len() < EFFORT as usize) {
             // Under `%`, a part of the dividend may be too large to work out by itself.
             if matches!(expr.node, Node::Arithmetic(operator, ..) if operator != Operator::Remainder)
-                || matches!(expr.node, Node::Builtin(Builtin::Isqrt, _))
+                || matches!(expr.node, Node::Negate(_) | Node::Builtin(Builtin::Isqrt, _))
             {
                 pending.extend(expr.children());
             }

@@ -12,16 +12,16 @@ fn rules(text: &str) -> Rules {
         .unwrap_or_else(|error| panic!("{text}\n{error}"))
 }
 
-/// The labelled moves up to the first error, and whether there is one.
-fn moves(rules: &Rules, position: &Value) -> (Vec<(Option<String>, State)>, bool) {
+/// The labelled moves up to the first error, and its message.
+fn moves(rules: &Rules, position: &Value) -> (Vec<(Option<String>, State)>, Option<String>) {
     let (budget, mut moves) = (Budget::new(), Vec::new());
     let mut evaluator = Evaluator::new(rules, &budget);
-    let Some(position) = evaluator.position(position.clone()).unwrap() else { return (moves, true) };
+    let Some(position) = evaluator.position(position.clone()).unwrap() else { return (moves, None) };
     let listed = evaluator.for_each_move(&State::new(position), true, |choice| {
         moves.push((choice.label, choice.to));
         Ok(std::ops::ControlFlow::Continue(()))
     });
-    (moves, listed.is_err())
+    (moves, listed.err().map(|error| error.message().into()))
 }
 
 #[test]
