@@ -8,7 +8,6 @@ use itertools::Itertools;
 
 use super::Rewording;
 use super::scope::Scope;
-use crate::editing::replace;
 
 /// `slope * counter + offset`.
 pub struct Linear {
@@ -59,9 +58,7 @@ pub fn reads(expr: &Expr, counter: Slot) -> bool {
 /// The expression with another in the place of the counter.
 pub fn at(expr: &Expr, counter: Slot, value: &Expr) -> Expr {
     let mut expr = expr.clone();
-    replace(&mut expr, &|node| {
-        matches!(node, Node::Local(slot) if *slot == counter).then(|| value.node.clone())
-    });
+    expr.replace(&|node| matches!(node, Node::Local(slot) if *slot == counter).then(|| value.node.clone()));
     expr
 }
 

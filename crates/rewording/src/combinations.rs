@@ -6,7 +6,6 @@ use super::Rewording;
 use super::algebra::{constant, links};
 use super::scope::{Scope, Sort, holds_numbers};
 use super::templates::slot_of;
-use crate::editing::replace;
 
 /// The most items that each get a loop of their own.
 const MOST_ITEMS: i64 = 6;
@@ -109,7 +108,7 @@ impl Rewording {
         for clause in rest {
             let Clause::If(condition) = clause else { break };
             let mut condition = condition.clone();
-            replace(&mut condition, &|node| {
+            condition.replace(&|node| {
                 matches!(node, Node::Builtin(Builtin::Len, of) if slot_of(&of[0]) == Some(list))
                     .then(|| length.node.clone())
             });

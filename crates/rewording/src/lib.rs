@@ -19,7 +19,6 @@
 
 mod algebra;
 mod combinations;
-pub mod editing;
 mod filters;
 mod index;
 mod naturals;
@@ -28,17 +27,12 @@ mod signs;
 mod templates;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use bouton_budget::Budget;
 use bouton_rules::{
     Body, Clause, Connective, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits,
 };
-use bouton_solve::Effort;
 pub use naturals::on_naturals;
 use scope::Scope;
-
-use crate::editing::{children_mut, copy, expr_of};
 
 /// Longer lists of clauses, and larger rules, are left alone: the work has no budget, and grows with a square.
 const MOST_CLAUSES: usize = 24;
@@ -53,15 +47,9 @@ pub struct Reworded {
 
 pub fn reworded(rules: &Rules) -> Option<Reworded> {
     let changes = Changes::to(rules)?;
-    let (mut copy, is_plainer) = (quick_copy(rules)?, changes.is_plainer);
+    let (mut copy, is_plainer) = (rules.clone(), changes.is_plainer);
     changes.apply(&mut copy);
     Some(Reworded { rules: Arc::new(copy), is_plainer })
-}
-
-/// `None` if the params are slow to work out again, for their size.
-fn quick_copy(rules: &Rules) -> Option<Rules> {
-    let items: usize = rules.params.iter().map(|param| param.value.weight()).sum();
-    copy(rules, &Budget::new().with_time(Effort::QUICK + Duration::from_micros(items as u64))).ok()
 }
 
 fn are_small<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> bool {
@@ -168,7 +156,7 @@ impl Rewording {
                 self.expr(item, &inner);
                 *clauses = self.clauses(clauses, &[], scope.clone());
             }
-            _ => children_mut(expr).into_iter().for_each(|child| self.expr(child, scope)),
+            _ => expr.children_mut().into_iter().for_each(|child| self.expr(child, scope)),
         });
     }
 
@@ -208,7 +196,7 @@ impl Rewording {
             clauses[..=place].rotate_right(1);
         }
         let (mut first, mut inner) = (clauses.remove(0), scope.clone());
-        self.expr(expr_of(&mut first), &scope);
+        self.expr(first.expr_mut(), &scope);
         inner.learn(&first);
         let mut rest = limits::with_stack(|| self.inside_out(clauses, after, inner));
         let solved = self.solved(&first, &mut rest, after, scope);

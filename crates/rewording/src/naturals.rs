@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_rules::{Expr, FieldKind, Int, Move, Node, Result, Rules, State, Value};
+use bouton_rules::{Expr, Field, FieldKind, Int, Move, Node, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, MovesTo, Region, Reply, Table};
 
-use crate::{Rewording, are_small, quick_copy, reword};
+use crate::{Rewording, are_small};
 
 /// An engine for the positions without a negative field. `make` is given rules in which every field is natural, and
 /// a move to a negative number is an error, so it must decline where a rule can fail.
@@ -14,14 +14,13 @@ pub fn on_naturals(
     rules: &Rules,
     make: fn(&Arc<Rules>) -> Option<Box<dyn Engine>>,
 ) -> Option<Box<dyn Engine>> {
-    (!rules.fields.is_empty() && rules.fields.iter().all(|field| field.kind == FieldKind::Int))
-        .then_some(())?;
+    let kinds = || rules.fields.iter().map(|field| field.kind);
+    (kinds().all(FieldKind::is_number) && kinds().any(|kind| kind == FieldKind::Int)).then_some(())?;
     are_small(rules.moves.iter().map(|line| &line.target)).then_some(())?;
-    let mut rules = quick_copy(rules)?;
-    reword(&mut rules);
+    let mut rules = rules.clone();
     for line in &mut rules.moves {
         let mut rewording = Rewording::new(line.locals.len(), &line.span);
-        for field in fields(&line.target) {
+        for field in fields(&line.target, &rules.fields) {
             line.clauses.extend(rewording.write_clauses("if field >= 0 or 1 // 0 == 0", &[("field", field)]));
         }
     }
@@ -29,15 +28,19 @@ pub fn on_naturals(
     Some(Box::new(Naturals(make(&Arc::new(rules))?)))
 }
 
-/// The numbers in a target. Anything else that stands there makes the comparison with 0 an error too.
-fn fields(target: &Expr) -> Vec<&Expr> {
+/// The `int` fields of each part of a target. Whatever else stands there makes the comparison with 0 an error too.
+fn fields<'t>(target: &'t Expr, fields: &[Field]) -> Vec<&'t Expr> {
     let parts = if let Node::Parts(parts) = &target.node { parts } else { std::slice::from_ref(target) };
-    parts
-        .iter()
-        .flat_map(
-            |part| if let Node::Tuple(fields) = &part.node { fields } else { std::slice::from_ref(part) },
-        )
-        .collect()
+    let signed = |part: &'t Expr| match &part.node {
+        Node::Tuple(all) => all
+            .iter()
+            .zip(fields)
+            .filter(|(_, field)| field.kind == FieldKind::Int)
+            .map(|(value, _)| value)
+            .collect(),
+        _ => vec![part],
+    };
+    parts.iter().flat_map(signed).collect()
 }
 
 struct Naturals(Box<dyn Engine>);

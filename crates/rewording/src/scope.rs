@@ -4,7 +4,6 @@ use bouton_rules::{Builtin, Clause, Expr, FieldKind, Node, Operator, Pattern, Re
 
 use super::algebra::{constant, same};
 use super::templates::slot_of;
-use crate::editing::{children_mut, replace};
 
 /// The most nodes that are read for one expression, since names and functions can double its size at each step.
 const EFFORT: u32 = 256;
@@ -167,7 +166,7 @@ impl<'r> Scope<'r> {
         // Only a range that is written in a collection is spliced, and not one that a name stands for.
         let is_range = |expr: &Expr| matches!(expr.node, Node::Range(..));
         let ranges: Vec<bool> = expr.children().into_iter().map(is_range).collect();
-        let expanded = children_mut(expr).into_iter().map(|child| self.expand(child, divisors, effort));
+        let expanded = expr.children_mut().into_iter().map(|child| self.expand(child, divisors, effort));
         let sorts: Vec<Sort> = expanded.collect::<Option<_>>()?;
         let are_numbers = sorts.iter().all(|&sort| sort == Number);
         let are_members = sorts.iter().zip(ranges).all(|(&sort, is_range)| sort == Number || is_range);
@@ -177,7 +176,7 @@ impl<'r> Scope<'r> {
                 if !self.rules.functions[*function].recursive && !arguments.iter().any(is_range) =>
             {
                 let mut body = self.rules.functions[*function].body.expr.clone();
-                replace(&mut body, &|node| match node {
+                body.replace(&|node| match node {
                     Node::Local(slot) => arguments.get(*slot).map(|argument| argument.node.clone()),
                     _ => None,
                 });

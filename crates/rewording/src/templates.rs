@@ -3,7 +3,6 @@
 use bouton_rules::{Clause, Expr, Node, Pattern, Rules, Slot};
 
 use super::Rewording;
-use crate::editing::children_mut;
 
 /// What the names of a template stand for. A template that binds one of them binds the local name that it stands for.
 pub type Names<'n> = &'n [(&'n str, &'n Expr)];
@@ -48,7 +47,7 @@ impl Rewording {
             }),
             _ => {}
         }
-        children_mut(expr).into_iter().for_each(|child| self.fill(child, meanings));
+        expr.children_mut().into_iter().for_each(|child| self.fill(child, meanings));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use crate::{Rules, Span, Value};
+use crate::{Rules, Span, Value, limits};
 
 /// The index of a local name within its line or function. Every binding there has its own.
 pub type Slot = usize;
@@ -279,6 +279,46 @@ impl Expr {
         }
     }
 
+    /// As [`Self::children`].
+    pub fn children_mut(&mut self) -> Vec<&mut Expr> {
+        match &mut self.node {
+            Node::Const(_) | Node::Param(_) | Node::Field(_) | Node::Turn | Node::Local(_) | Node::Phi => {
+                vec![]
+            }
+            Node::Call(_, items) | Node::Builtin(_, items) | Node::Ask(_, items) => {
+                items.iter_mut().collect()
+            }
+            Node::Tuple(items) | Node::List(items) | Node::Set(items) | Node::Parts(items) => {
+                items.iter_mut().collect()
+            }
+            Node::Not(inner) | Node::Negate(inner) => vec![inner],
+            Node::Arithmetic(_, left, right) | Node::Logic(_, left, right) => vec![left, right],
+            Node::Compare(first, links) => {
+                [&mut **first].into_iter().chain(links.iter_mut().map(|link| &mut link.1)).collect()
+            }
+            Node::If(condition, yes, no) => vec![condition, yes, no],
+            Node::Range(low, high) => [&mut **low].into_iter().chain(high.as_deref_mut()).collect(),
+            Node::Comprehension(item, clauses) => {
+                clauses.iter_mut().map(Clause::expr_mut).chain([&mut **item]).collect()
+            }
+            Node::Index(row, place) => vec![row, &mut place.offset],
+            Node::Slice(row, from, to) => [&mut **row]
+                .into_iter()
+                .chain(from.iter_mut().chain(to).map(|end| &mut *end.offset))
+                .collect(),
+        }
+    }
+
+    /// Replaces each outermost node for which `by` has another.
+    pub fn replace(&mut self, by: &dyn Fn(&Node) -> Option<Node>) {
+        match by(&self.node) {
+            Some(node) => self.node = node,
+            None => {
+                limits::with_stack(|| self.children_mut().into_iter().for_each(|child| child.replace(by)))
+            }
+        }
+    }
+
     /// This expression and all those inside it, outermost first. It does not enter the functions that are called.
     pub fn descendants(&self) -> impl Iterator<Item = &Expr> {
         let mut pending = vec![self];
@@ -327,6 +367,11 @@ impl Expr {
 
 impl Clause {
     pub fn expr(&self) -> &Expr {
+        let (Self::For(_, expr) | Self::If(expr) | Self::With(_, expr)) = self;
+        expr
+    }
+
+    pub fn expr_mut(&mut self) -> &mut Expr {
         let (Self::For(_, expr) | Self::If(expr) | Self::With(_, expr)) = self;
         expr
     }

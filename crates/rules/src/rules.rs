@@ -1,7 +1,7 @@
 //! A game's rules, as read from its text with the params filled in.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -31,7 +31,7 @@ impl std::fmt::Display for Override {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rules {
     /// The whole text. Its source has the file's name.
     pub span: Span,
@@ -82,8 +82,8 @@ pub struct Body {
     pub locals: Vec<String>,
 }
 
-/// A `let` line.
-#[derive(Debug)]
+/// A `let` line. Its copies share what it has worked out, so one that is pure may be changed only in its wording.
+#[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
     /// The arguments take the first slots of the body.
@@ -92,9 +92,9 @@ pub struct Function {
     pub reads: Reads,
     pub recursive: bool,
     /// The value, if it is pure and has no arguments.
-    pub(crate) constant: OnceLock<Value>,
+    pub(crate) constant: Arc<OnceLock<Value>>,
     /// The values so far, if it is pure and recursive.
-    pub(crate) memo: Mutex<FxHashMap<Vec<Value>, Value>>,
+    pub(crate) memo: Arc<Mutex<FxHashMap<Vec<Value>, Value>>>,
 }
 
 #[derive(Clone, Debug)]

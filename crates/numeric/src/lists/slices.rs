@@ -12,10 +12,9 @@ use bouton_rules::{
 };
 use bouton_solve::{Effort, Engine, Measure, Reply};
 
-use super::{only_list, value};
+use super::{expressions, only_list, substitute, value};
 use crate::engine::Numeric;
 use crate::machine::Backend;
-use bouton_rewording::editing::{children_mut, copy, expressions, substitute};
 use bouton_rewording::reword;
 
 /// A shorter list has too few stretches to repay rewriting the rules.
@@ -46,11 +45,11 @@ impl Slices {
     }
 
     /// The rules on the stretches of a list.
-    fn rewritten(&self, list: &Value, length: usize, budget: &Budget) -> Result<Option<Rules>> {
-        let (mut rules, Ends { start, end }) = (copy(&self.rules, budget)?, self.ends);
+    fn rewritten(&self, list: &Value, length: usize) -> Option<Rules> {
+        let (mut rules, Ends { start, end }) = (Rules::clone(&self.rules), self.ends);
         rules.moves = rules.moves.iter().flat_map(unrolled).collect();
         let targets = rules.moves.iter().map(|line| self.ends.target(&spelt_out(line, &rules), list));
-        let Some(targets) = targets.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let targets: Vec<Expr> = targets.collect::<Option<_>>()?;
         expressions(&mut rules).for_each(|expr| self.ends.substitute(expr, list));
         rules.moves.iter_mut().zip(targets).for_each(|(line, target)| line.target = target);
 
@@ -66,7 +65,7 @@ impl Slices {
         rules.fields[start].kind = FieldKind::Natural;
         rules.fields.push(Field { name: "end".into(), kind: FieldKind::Natural });
         reword(&mut rules);
-        Ok(Some(rules))
+        Some(rules)
     }
 }
 
@@ -98,7 +97,7 @@ impl Engine for Slices {
                 .find(|&start| whole[start..].starts_with(items))
         });
         if start.is_none() {
-            let rules = self.rewritten(list, items.len(), budget)?;
+            let rules = self.rewritten(list, items.len());
             self.current = rules.map(|rules| (list.clone(), Numeric::new(&Arc::new(rules), self.backend)));
         }
         let Some((_, numeric)) = &mut self.current else { return Ok(Reply::Declined) };
@@ -236,7 +235,7 @@ fn spelt_out(line: &MoveLine, rules: &Rules) -> Expr {
         if let Some(value) = meaning(expr).filter(|value| matches!(value.node, Node::Slice(..))) {
             *expr = value.clone();
         } else {
-            pending.extend(children_mut(expr));
+            pending.extend(expr.children_mut());
         }
     }
     target

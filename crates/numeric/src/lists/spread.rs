@@ -14,11 +14,10 @@ use bouton_rules::{
 use bouton_solve::{Effort, Engine, Measure, Region, Reply, Table};
 use rustc_hash::FxHashMap;
 
-use super::{only_list, value};
+use super::{expressions, only_list, substitute, value};
 use crate::engine::Numeric;
 use crate::lower::largest_number;
 use crate::machine::Backend;
-use bouton_rewording::editing::{copy, expressions, substitute};
 use bouton_rewording::reword;
 
 const LONGEST: usize = 6;
@@ -103,10 +102,10 @@ impl Spread {
         listed.is_ok() && is_sorted
     }
 
-    fn rewritten(&self, length: usize, budget: &Budget) -> Result<Option<Rules>> {
+    fn rewritten(&self, length: usize) -> Option<Rules> {
         let (mut rules, count, list) =
-            (copy(&self.rules, budget)?, self.rules.fields.len(), self.spreading.list);
-        let Some(numbers) = self.spreading.fields(&rules, length) else { return Ok(None) };
+            (Rules::clone(&self.rules), self.rules.fields.len(), self.spreading.list);
+        let numbers = self.spreading.fields(&rules, length)?;
         let expr = |node| Expr { node, span: self.rules.span.clone() };
         let items = std::iter::once(list).chain(count..).take(length);
         let items = Node::List(items.map(|field| expr(Node::Field(field))).collect());
@@ -129,22 +128,16 @@ impl Spread {
         }
         rules.fields = numbers;
         reword(&mut rules);
-        Ok(Some(rules))
+        Some(rules)
     }
 
     /// The game on lists of this length. It is made now unless the lists that are asked about are `boards`.
-    fn game(
-        &mut self,
-        length: usize,
-        boards: impl FnOnce(&Self) -> bool,
-        budget: &Budget,
-    ) -> Result<Option<&mut Option<Numeric>>> {
+    fn game(&mut self, length: usize, boards: impl FnOnce(&Self) -> bool) -> Option<&mut Option<Numeric>> {
         if !self.games.contains_key(&length) && !boards(self) {
-            let game =
-                self.rewritten(length, budget)?.map(|rules| Numeric::new(&Arc::new(rules), self.backend));
+            let game = self.rewritten(length).map(|rules| Numeric::new(&Arc::new(rules), self.backend));
             self.games.insert(length, game);
         }
-        Ok(self.games.get_mut(&length))
+        self.games.get_mut(&length)
     }
 }
 
@@ -166,7 +159,7 @@ impl Engine for Spread {
         let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
         let Some(sizes) = sizes else { return Ok(Reply::Declined) };
         let boards = |this: &Self| this.is_small && is_board(&sizes, || this.stays_sorted(state, budget));
-        let Some(game) = self.game(items.len(), boards, budget)? else { return Ok(Reply::Declined) };
+        let Some(game) = self.game(items.len(), boards) else { return Ok(Reply::Declined) };
         let state = State { position: Value::from_fields(numbers), turn: state.turn };
         let reply =
             game.as_mut().map_or(Ok(Reply::Declined), |game| value(game, measure, &state, effort, budget))?;
@@ -187,7 +180,7 @@ impl Engine for Spread {
             let corner = State::new(this.spreading.position(&this.rules, &corner));
             length > 3 && this.stays_sorted(&corner, budget)
         };
-        match self.game(length, boards, budget)? {
+        match self.game(length, boards) {
             Some(Some(game)) => game.table(measure, region, effort, budget),
             _ => Ok(Reply::Declined),
         }

@@ -13,7 +13,7 @@ use crate::{Body, Claim, Error, Node, Result, Rules, Settings, Span};
 use scope::{Context, Scope};
 
 /// The names that lines define. Values and functions are named apart.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Names {
     values: FxHashMap<String, Node>,
     functions: FxHashMap<String, usize>,

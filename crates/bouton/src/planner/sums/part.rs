@@ -1,7 +1,6 @@
 //! The game of one part, read from the rules that were written for it.
 
 use bouton_budget::Budget;
-use bouton_rewording::editing::replace;
 use bouton_rules::{
     Builtin, Clause, Evaluator, Expr, FieldKind, Fold, Int, Node, Pattern, Question, Result, Rules, Settings,
     Slot, State, Value,
@@ -67,7 +66,7 @@ impl Part {
 pub fn fold_over_sums(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<Expr> {
     let mut items = fold.items.clone();
     let at = |node| Expr { node, span: fold.items.span.clone() };
-    replace(&mut items, &|node| {
+    items.replace(&|node| {
         let is_named =
             matches!(node, Node::Param(_)) || matches!(node, Node::Call(_, given) if given.is_empty());
         let named = is_named.then(|| at(node.clone())).filter(|expr| expr.is_constant(rules))?;
@@ -94,7 +93,7 @@ pub fn fold_over_sums(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<Exp
         node => !matches!(node, Node::Ask(..) | Node::Call(..) | Node::Param(_)),
     };
     (rules.fields[0].kind == FieldKind::List && items.descendants().all(is_plain)).then_some(())?;
-    replace(&mut items, &|node| match node {
+    items.replace(&|node| match node {
         Node::Ask(question, list) => {
             Some(Node::Ask(*question, vec![at(Node::Builtin(Builtin::Parts, list.clone()))]))
         }
