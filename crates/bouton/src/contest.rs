@@ -1,6 +1,5 @@
 //! A game in progress against perfect play, with hints and undo.
 
-use std::ops::ControlFlow;
 use std::time::Duration;
 
 use bouton_budget::Budget;
@@ -98,12 +97,7 @@ impl Contest {
 impl Game {
     /// The first `limit` moves, with their labels.
     pub fn moves(&self, state: &State, limit: usize, budget: &Budget) -> Result<Vec<Move>> {
-        let mut moves = Vec::new();
-        Evaluator::new(&self.rules, budget).for_each_move(state, true, |choice| {
-            moves.push(choice);
-            Ok(if moves.len() < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
-        })?;
-        Ok(moves)
+        Evaluator::new(&self.rules, budget).first_moves(state, limit, true)
     }
 
     /// A perfect move: the winner hurries and the loser delays, where depths are in reach. `None` if there is no move.

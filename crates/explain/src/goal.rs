@@ -1,7 +1,6 @@
 //! What a player aims for under a formula: a losing position for the opponent, or a smaller Grundy value.
 
 use bouton_budget::Budget;
-use bouton_prove::first_moves;
 use bouton_rules::{Evaluator, Operator, Question, Relation, Result, Rules, State, Value};
 
 use crate::playbook::{Line, Playbook, ask, fresh_name};
@@ -85,7 +84,9 @@ impl<'a> Goal<'a> {
     pub fn can_move(&self, fields: &[i64], budget: &Budget) -> Result<bool> {
         let fields = Value::from_fields(fields.iter().map(|number| Value::from(*number)));
         let Some(position) = Evaluator::new(self.rules, budget).position(fields)? else { return Ok(false) };
-        Ok(!first_moves(self.rules, &State { position, turn: self.turn }, 1, false, budget)?.is_empty())
+        Ok(!Evaluator::new(self.rules, budget)
+            .first_moves(&State { position, turn: self.turn }, 1, false)?
+            .is_empty())
     }
 
     /// By the rules themselves, there is such a move. Those of `unordered` games are sorted, so they cannot be named.

@@ -6,7 +6,6 @@
 use std::fmt::Write;
 
 use bouton_budget::Budget;
-use bouton_prove::first_moves;
 use bouton_rules::{Evaluator, Outcome, Result, Rules, State, Value};
 use bouton_symmetry::{Hypergraph, Permutation};
 use itertools::Itertools;
@@ -198,7 +197,7 @@ impl Search<'_> {
 
     /// Each move that is unlike the earlier ones, with its label and its node.
     fn choices(&mut self, state: &State) -> Result<Vec<(String, State, Option<usize>)>> {
-        let moves = first_moves(self.rules, state, usize::MAX, true, self.budget)?;
+        let moves = Evaluator::new(self.rules, self.budget).first_moves(state, usize::MAX, true)?;
         let named = moves.into_iter().map(|choice| {
             let label =
                 choice.label.unwrap_or_else(|| format!("move to {}", self.rules.show(&choice.to.position)));

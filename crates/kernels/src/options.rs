@@ -8,8 +8,7 @@ use std::ops::{ControlFlow, Range};
 
 use bouton_budget::Budget;
 use bouton_rules::{
-    Clause, Evaluator, Expr, Int, LabelPiece, Move, MoveLine, Node, Operator, Pattern, Result, Rules, Slot,
-    State, Value,
+    Clause, Evaluator, Expr, Int, Move, MoveLine, Node, Operator, Pattern, Result, Rules, Slot, State, Value,
 };
 use bouton_solve::{Effort, Engine, MovesTo, Reply};
 use itertools::Itertools;
@@ -179,24 +178,13 @@ impl Finder<'_> {
 
     /// Keeps the move of this choice, if it is legal and reaches the value.
     fn play(&mut self, slide: &Slide, locals: &[Value]) -> Result<()> {
-        for condition in slide.inner {
-            if !self.value(condition.expr(), locals)?.truth()? {
-                return Ok(());
+        let MovesTo { from, value, labelled, .. } = *self.request;
+        for played in self.evaluator.moves_of_line(from, slide.index, slide.inner, locals, labelled)? {
+            let reached = fields_of(&played.to).and_then(|fields| (self.lookup)(&fields));
+            if !self.is_done() && reached.map(Int::from).as_ref() == Some(value) {
+                self.found.push(played);
             }
         }
-        let to = State::new(self.value(&slide.line.target, locals)?);
-        let value = fields_of(&to).and_then(|fields| (self.lookup)(&fields));
-        if self.is_done() || value.map(Int::from).as_ref() != Some(self.request.value) {
-            return Ok(());
-        }
-        let pieces = slide.line.label.as_ref().filter(|_| self.request.labelled);
-        let mut text = |piece: &LabelPiece| match piece {
-            LabelPiece::Text(text) => Ok(text.clone()),
-            LabelPiece::Value(expr) => self.value(expr, locals).map(|value| value.to_string()),
-        };
-        let label =
-            pieces.map(|pieces| pieces.iter().map(&mut text).collect::<Result<String>>()).transpose()?;
-        self.found.push(Move { to, points: Int::ZERO, again: false, line: slide.index, part: 0, label });
         Ok(())
     }
 }

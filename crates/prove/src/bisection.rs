@@ -120,7 +120,13 @@ impl Bisection<'_> {
 
     /// Keeps the choices of these clauses that lead to the value.
     fn play(&mut self, choices: Choices, clauses: Vec<Clause>, locals: &[Value]) -> Result<()> {
-        for choice in choices.moves(clauses, locals, self.request.labelled)? {
+        for choice in Evaluator::new(choices.rules, choices.budget).moves_of_line(
+            choices.from,
+            choices.line,
+            &clauses,
+            locals,
+            self.request.labelled,
+        )? {
             let value = self.theory.value(self.measure, &choice.to, choices.budget)?;
             self.moves.extend((value.as_ref() == Some(self.request.value)).then_some(choice));
         }

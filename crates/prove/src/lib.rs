@@ -31,7 +31,6 @@ mod timeline;
 mod totals;
 mod wide;
 
-pub use choices::{Choices, first_moves};
 pub use claims::Decision;
 pub use engine::{SharedProver, method};
 pub use invariants::LARGE_BITS;

@@ -6,12 +6,12 @@ use bouton_automata::{Automaton, Compare, Numeration};
 use bouton_budget::Budget;
 use bouton_heaps::{Leaves, Period};
 use bouton_logic::{Branch, Family, Measure, Model, Step, Topic, Valuation, is_readable, undecided};
-use bouton_rules::{Error, Int, LabelPiece, Move, Outcome, Result, State};
+use bouton_rules::{Error, Evaluator, Int, LabelPiece, Move, Outcome, Result, State};
 use bouton_solve::MovesTo;
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
-use crate::{Prover, bisection, first_moves, takes};
+use crate::{Prover, bisection, takes};
 
 /// With no more moves than this, it is quicker to look each option up.
 const FEW_MOVES: usize = 64;
@@ -34,7 +34,8 @@ pub(crate) struct Aim {
 
 impl Prover {
     pub(crate) fn has_few_moves(&self, state: &State, budget: &Budget) -> bool {
-        first_moves(&self.rules, state, FEW_MOVES + 1, false, &budget.child().with_time(LISTING_TIME))
+        Evaluator::new(&self.rules, &budget.child().with_time(LISTING_TIME))
+            .first_moves(state, FEW_MOVES + 1, false)
             .is_ok_and(|moves| moves.len() <= FEW_MOVES)
     }
 

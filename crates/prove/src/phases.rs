@@ -9,7 +9,7 @@ use bouton_automata::{Automaton, Compare, Formula, Linear, Numeration, Predicate
 use bouton_budget::Budget;
 use bouton_check::{Evidence, Lemma, Termination, by_the_rules};
 use bouton_logic::{Family, Measure, Model, Topic, at, undecided};
-use bouton_rules::{Error, FieldKind, Int, Outcome, Result, State};
+use bouton_rules::{Error, Evaluator, FieldKind, Int, Outcome, Result, State};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
@@ -17,7 +17,7 @@ use crate::prover::share;
 use crate::ranking::scale;
 use crate::tables::{DRAWN, WON, code, decoded};
 use crate::timeline::{Phase, Timeline};
-use crate::{Prover, cycles, first_moves, numerations};
+use crate::{Prover, cycles, numerations};
 
 const MOST_PHASES: usize = 400;
 const MOST_MODES: usize = 256;
@@ -135,7 +135,8 @@ impl Prover {
         let (far, budget) = (IBig::from(scale(model)) * 3u8 / 4u8, &share(budget, 0.5));
         let tracks = (0..timeline.modes()).filter_map(|mode| timeline.tracks(&far, mode));
         tracks.filter_map(|tracks| self.state_at(&model.family, &tracks, budget).ok()?).any(|state| {
-            first_moves(&self.rules, &state, MOST_LISTED, false, budget)
+            Evaluator::new(&self.rules, budget)
+                .first_moves(&state, MOST_LISTED, false)
                 .is_ok_and(|moves| moves.len() == MOST_LISTED)
         })
     }

@@ -6,12 +6,12 @@ use bouton_automata::{Compare, Formula, Var};
 use bouton_budget::Budget;
 use bouton_check::Termination;
 use bouton_logic::{Family, Model, Valuation, undecided};
-use bouton_rules::{Outcome, Result, State};
+use bouton_rules::{Evaluator, Outcome, Result, State};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
+use crate::Prover;
 use crate::ranking::{Candidate, numbers_in, scale};
-use crate::{Prover, first_moves};
 
 /// How many lost positions are played out, and how many moves from each position.
 const PLAYED_POSITIONS: usize = 120;
@@ -99,7 +99,7 @@ impl Prover {
         let lost = self.theory.decider().compile(&loses, &vars, budget)?;
         let starts = self.theory.decider().compile(&(loses & within.clone()), &vars, budget)?;
         let options = |state: &State| {
-            let moves = first_moves(&rules, state, PLAYED_MOVES, false, budget)?;
+            let moves = Evaluator::new(&rules, budget).first_moves(state, PLAYED_MOVES, false)?;
             Result::<_>::Ok(moves.into_iter().map(|choice| choice.to).collect_vec())
         };
         let is_lost =

@@ -10,8 +10,8 @@ use bouton_rules::{Clause, Evaluator, Expr, Node, Result, Rules};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
+use crate::Prover;
 use crate::prover::share;
-use crate::{Prover, first_moves};
 
 /// A heap that no limit in the first moves comes near, with many small divisors.
 const VAST_HEAP: u64 = 720_720 << 30;
@@ -139,7 +139,8 @@ fn tracks(heap: usize, other: u32) -> [UBig; 2] {
 fn other_fields(rules: &Rules, heap: usize, budget: &Budget) -> Option<[IBig; 2]> {
     let from = Family::default().state(rules, &tracks(heap, 2));
     // An error there is no fault of the question's.
-    let moves = first_moves(rules, &from, 2, false, &budget.child().with_time(LISTING_TIME)).ok()?;
+    let moves =
+        Evaluator::new(rules, &budget.child().with_time(LISTING_TIME)).first_moves(&from, 2, false).ok()?;
     let options = moves.iter().filter_map(|choice| Family::of(rules, &choice.to)).map(|(_, tracks)| tracks);
     let after =
         (1..).zip(options).filter(|(take, to)| to.len() == 2 && to[heap] == (VAST_HEAP - take).into());

@@ -7,13 +7,11 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_prove::{LARGE_BITS, SharedProver};
-use bouton_rules::{
-    Ending, Evaluator, Expr, LabelPiece, MoveLine, Node, Result, Rules, Settings, State, Value,
-};
+use bouton_rules::{Evaluator, Expr, LabelPiece, MoveLine, Node, Result, Rules, Settings, State, Value};
 use itertools::Itertools;
 
 use super::prover_for;
-use crate::planner::writer::{Reading, STEM, Source, Writer, clause};
+use crate::planner::writer::{Reading, STEM, Source, Writer, clause, constant};
 
 pub struct Narrowed {
     /// For each field of the whole game, its value if it is a constant here.
@@ -111,8 +109,8 @@ impl Narrowed {
 /// The rules with the constants filled in, and the same `move` lines in the same order.
 fn written(rules: &Rules, constants: &[Option<Value>], invariants: &[String]) -> Option<String> {
     let moving = constants.iter().positions(Option::is_none).collect_vec();
-    let name = |(field, constant): (usize, &Option<Value>)| match constant {
-        Some(_) => Some(format!("{STEM}constant_{field}")),
+    let name = |(field, value): (usize, &Option<Value>)| match value {
+        Some(_) => Some(constant(field)),
         None => moving.iter().position(|own| *own == field).map(|index| format!("{STEM}{index}")),
     };
     let kinds = moving.iter().map(|field| rules.fields[*field].kind).collect_vec();
@@ -127,20 +125,12 @@ fn written(rules: &Rules, constants: &[Option<Value>], invariants: &[String]) ->
     });
     let conditions: Vec<_> =
         invariants.iter().cloned().map(Some).chain(condition.map(text)).collect::<Option<_>>()?;
-    let mut lines: Vec<_> =
+    let lines: Vec<_> =
         rules.moves.iter().map(|line| move_line(line, constants, &text)).collect::<Option<_>>()?;
-    for reach in &rules.endings {
-        let result = match reach.ending {
-            Ending::Win => "win".into(),
-            Ending::Lose => "lose".into(),
-            Ending::Draw => "draw".into(),
-            Ending::Side(side) => rules.sides[usize::from(side)].to_string(),
-        };
-        lines.push(format!("reach {} to {result}", text(&reach.condition.expr)?));
-    }
+    writer.add_endings(rules)?;
     conditions.iter().for_each(|condition| writer.require(condition));
     let values = constants.iter().enumerate().filter_map(|(field, value)| Some((field, value.as_ref()?)));
-    writer.lines.splice(..0, values.map(|(field, value)| format!("let {STEM}constant_{field} = {value}")));
+    values.for_each(|(field, value)| writer.fix(field, value));
     writer.lines.extend(lines);
     (!moving.is_empty()).then(|| writer.finish(0).text)
 }
@@ -193,7 +183,6 @@ fn target(expr: &Expr, constants: &[Option<Value>], text: Text) -> Option<String
 #[cfg(test)]
 mod tests {
     use bouton_inventions::seeds;
-    use bouton_prove::first_moves;
 
     use super::*;
 
@@ -239,8 +228,9 @@ mod tests {
             for _ in 0..200 {
                 let inside =
                     part.inside(&state, &budget).unwrap_or_else(|| panic!("{state:?} is outside in\n{text}"));
-                let whole = first_moves(&rules, &state, usize::MAX, true, &budget).ok();
-                let mut narrow = first_moves(&part.rules, &inside, usize::MAX, true, &budget).ok();
+                let whole = Evaluator::new(&rules, &budget).first_moves(&state, usize::MAX, true).ok();
+                let mut narrow =
+                    Evaluator::new(&part.rules, &budget).first_moves(&inside, usize::MAX, true).ok();
                 narrow
                     .iter_mut()
                     .flatten()

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use bouton_prove::first_moves;
 use bouton_rules::{Connective, Evaluator, Question, Relation, Result, Rules, State, Value};
 use itertools::Itertools;
 
@@ -41,7 +40,11 @@ pub fn write(document: &mut Document, rules: &Rules, claim: &Term, referee: &mut
     let states = points.into_iter().filter_map(state).collect_vec();
     let Some(last) = states.get(TRIALS).or(states.last()) else { return Ok(false) };
     let options = |position: &Value| {
-        let moves = first_moves(rules, &State::new(position.clone()), usize::MAX, true, referee.budget)?;
+        let moves = Evaluator::new(rules, referee.budget).first_moves(
+            &State::new(position.clone()),
+            usize::MAX,
+            true,
+        )?;
         let first = moves.into_iter().unique_by(|choice| choice.to.position.clone());
         Result::<Options>::Ok(first.map(|choice| (choice.to.position, choice.label)).collect())
     };

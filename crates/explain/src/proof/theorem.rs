@@ -2,7 +2,6 @@
 
 use bouton_heaps::Period;
 use bouton_logic::Measure;
-use bouton_prove::first_moves;
 use bouton_rules::{Connective, Evaluator, Question, Relation, Result, Rules, Value};
 use itertools::Itertools;
 
@@ -176,7 +175,7 @@ fn verdict(
 ) -> Result<Option<Prose>> {
     const MOST_MOVES: usize = 2000;
     let (budget, position) = (referee.budget, rules.show(&state.position));
-    let moves = first_moves(rules, state, MOST_MOVES + 1, true, budget)?;
+    let moves = Evaluator::new(rules, budget).first_moves(state, MOST_MOVES + 1, true)?;
     let ask = |question| Term::raw(Op::Ask(question), arguments.to_vec());
     if referee.verifies(&[ask(Question::Loses)])? {
         return Ok(Some(prose!["The player to move from ", position, " loses."]));

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::ControlFlow;
 
 use super::{Evaluator, Flow, GO_ON};
-use crate::{Int, LabelPiece, Move, Outcome, Result, State, Value, limits};
+use crate::{Clause, Int, LabelPiece, Move, Outcome, Result, State, Value, limits};
 
 impl Evaluator<'_> {
     /// The result for the player to move if a `reach` line ends the game here.
@@ -25,11 +25,35 @@ impl Evaluator<'_> {
 
     /// Every legal choice of every `move` line, without labels. An ending has none.
     pub fn moves(&mut self, state: &State) -> Result<Vec<Move>> {
+        self.first_moves(state, usize::MAX, false)
+    }
+
+    /// The first moves, up to `most` of them.
+    pub fn first_moves(&mut self, state: &State, most: usize, labelled: bool) -> Result<Vec<Move>> {
         let mut moves = Vec::new();
-        self.for_each_move(state, false, |choice| {
+        self.for_each_move(state, labelled, |choice| {
             moves.push(choice);
-            GO_ON
+            if moves.len() < most { GO_ON } else { Ok(ControlFlow::Break(())) }
         })?;
+        Ok(moves)
+    }
+
+    /// Some moves of one line, from a state that is neither a sum nor an ending. `clauses` stand in for the line's own,
+    /// and `locals` has the values of the names that they do not bind.
+    pub fn moves_of_line(
+        &mut self,
+        state: &State,
+        line: usize,
+        clauses: &[Clause],
+        locals: &[Value],
+        labelled: bool,
+    ) -> Result<Vec<Move>> {
+        let mut moves = Vec::new();
+        let mut play = |this: &mut Self| {
+            moves.extend(this.chosen_move(state, 0, line, labelled)?);
+            GO_ON
+        };
+        self.within(locals, Some(state), |this| this.choices(clauses, &mut play).map(drop))?;
         Ok(moves)
     }
 
@@ -70,36 +94,44 @@ impl Evaluator<'_> {
         labelled: bool,
         visit: &mut dyn FnMut(Move) -> ControlFlow<()>,
     ) -> Flow {
-        let rules = self.rules;
-        for (index, line) in rules.moves.iter().enumerate() {
+        for (index, line) in self.rules.moves.iter().enumerate() {
             let mut play = |this: &mut Self| {
-                let target = this.eval(&line.target)?;
-                let Some(mut position) =
-                    this.position(target).map_err(|error| error.at(&line.target.span))?
-                else {
-                    return GO_ON;
-                };
-                if let Value::Sum(parts) = &state.position {
-                    this.spend(parts.len())?;
-                    position =
-                        Value::sum(parts[..part].iter().chain(&parts[part + 1..]).cloned().chain([position]));
-                }
-                let mut to = State { position, turn: state.turn ^ u8::from(!rules.sides.is_empty()) };
-                let points = line.points.as_ref().map_or(Ok(Int::ZERO), |points| this.int(points))?;
-                let again = line.again.as_ref().map_or(Ok(false), |again| this.truth(again))?
-                    && this.ending(&to)?.is_none();
-                if again {
-                    to.turn = state.turn;
-                }
-                let label =
-                    line.label.as_ref().filter(|_| labelled).map(|pieces| this.label(pieces)).transpose()?;
-                Ok(visit(Move { to, points, again, line: index, part, label }))
+                this.chosen_move(state, part, index, labelled)?.map_or(GO_ON, |choice| Ok(visit(choice)))
             };
             if self.in_frame([], |this| this.choices(&line.clauses, &mut play))?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }
         GO_ON
+    }
+
+    /// The move of a line whose names have their values, if it is legal.
+    #[inline]
+    fn chosen_move(
+        &mut self,
+        state: &State,
+        part: usize,
+        index: usize,
+        labelled: bool,
+    ) -> Result<Option<Move>> {
+        let (rules, line) = (self.rules, &self.rules.moves[index]);
+        let target = self.eval(&line.target)?;
+        let Some(mut position) = self.position(target).map_err(|error| error.at(&line.target.span))? else {
+            return Ok(None);
+        };
+        if let Value::Sum(parts) = &state.position {
+            self.spend(parts.len())?;
+            position = Value::sum(parts[..part].iter().chain(&parts[part + 1..]).cloned().chain([position]));
+        }
+        let mut to = State { position, turn: state.turn ^ u8::from(!rules.sides.is_empty()) };
+        let points = line.points.as_ref().map_or(Ok(Int::ZERO), |points| self.int(points))?;
+        let again =
+            line.again.as_ref().map_or(Ok(false), |again| self.truth(again))? && self.ending(&to)?.is_none();
+        if again {
+            to.turn = state.turn;
+        }
+        let label = line.label.as_ref().filter(|_| labelled).map(|pieces| self.label(pieces)).transpose()?;
+        Ok(Some(Move { to, points, again, line: index, part, label }))
     }
 
     fn label(&mut self, pieces: &[LabelPiece]) -> Result<String> {

@@ -1,9 +1,9 @@
 //! Groups of fields such that each move reads and changes one group, and perhaps reads fields that nothing changes.
 
-use bouton_rules::{Clause, Connective, Ending, Expr, FieldKind, MoveLine, Node, Rules, Value};
+use bouton_rules::{Clause, Connective, Expr, FieldKind, MoveLine, Node, Rules, Value};
 use itertools::Itertools;
 
-use super::writer::{Reading, Rewritten, STEM, Source, Writer, clause};
+use super::writer::{Reading, Rewritten, STEM, Source, Writer, clause, constant};
 
 /// One group is worth rules of its own, for each value of the constants, only from numbers of this many bits.
 const LARGE_BITS: usize = 20;
@@ -118,7 +118,6 @@ impl Groups {
 
     /// The rules of each group, with these values for the constants.
     pub fn rules(&self, rules: &Rules, constants: &[Value]) -> Option<Vec<Rewritten>> {
-        let constant = |field| format!("{STEM}constant_{field}");
         let of_group = |&group: &Fields| {
             let mut names = vec![None; rules.fields.len()];
             members(self.constants).for_each(|field| names[field] = Some(constant(field)));
@@ -127,26 +126,15 @@ impl Groups {
                 .for_each(|(index, field)| names[field] = Some(format!("{STEM}{index}")));
             let kinds: Vec<FieldKind> = members(group).map(|field| rules.fields[field].kind).collect();
             let mut writer = Writer::new(rules, names, &kinds)?;
-            let values = members(self.constants).zip(constants);
-            writer
-                .lines
-                .splice(..0, values.map(|(field, value)| format!("let {} = {value}", constant(field))));
+            members(self.constants).zip(constants).for_each(|(field, value)| writer.fix(field, value));
             let as_written = |writer: &Writer, expr| writer.text(expr, |_| Reading::AsWritten);
             for (condition, _) in
                 conditions(rules).into_iter().zip(&self.conditions).filter(|(_, read)| *read & group != 0)
             {
                 writer.require(&as_written(&writer, condition)?);
             }
-            for reach in rules.endings.iter().filter(|_| self.is_one()) {
-                let ending = match reach.ending {
-                    Ending::Win => "win",
-                    Ending::Lose => "lose",
-                    Ending::Draw => "draw",
-                    Ending::Side(_) => return None,
-                };
-                writer
-                    .lines
-                    .push(format!("reach {} to {ending}", as_written(&writer, &reach.condition.expr)?));
+            if self.is_one() {
+                writer.add_endings(rules)?;
             }
             for (index, line) in
                 rules.moves.iter().enumerate().filter(|&(index, _)| self.changes[index] & group != 0)

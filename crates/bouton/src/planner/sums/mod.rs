@@ -14,7 +14,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_prove::Choices;
 use bouton_rules::{FieldKind, Fold, Int, Move, Outcome, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, MovesTo, Reply, Search, within};
 use ending::{End, When};
@@ -203,9 +202,8 @@ impl Sums {
             let mut moves = Vec::new();
             for (index, Move { line, label, .. }) in found {
                 let source = &choices[index % choices.len()].1[line];
-                let line = Choices { rules: &this.rules, from: request.from, line: source.line, budget };
                 let played =
-                    choices::played(line, source, &label.unwrap_or_default(), index, request.labelled)?;
+                    choices::play(&this.rules, source, &label.unwrap_or_default(), index, request, budget)?;
                 let Some(played) = played else { return Ok(None) };
                 moves.push(played);
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bouton_rules::{Builtin, Clause, Expr, FieldKind, MoveLine, Node, Pattern, Rules, Slot};
+use bouton_rules::{Builtin, Clause, Ending, Expr, FieldKind, MoveLine, Node, Pattern, Rules, Slot, Value};
 use itertools::Itertools;
 
 /// The part's fields are named by this and a number.
@@ -118,6 +118,26 @@ impl Writer {
         Some(text)
     }
 
+    /// Gives a value to the name that stands for a field.
+    pub fn fix(&mut self, field: usize, value: &Value) {
+        self.lines.insert(0, format!("let {} = {value}", constant(field)));
+    }
+
+    /// Copies the `reach` lines.
+    pub fn add_endings(&mut self, rules: &Rules) -> Option<()> {
+        for reach in &rules.endings {
+            let result = match reach.ending {
+                Ending::Win => "win".into(),
+                Ending::Lose => "lose".into(),
+                Ending::Draw => "draw".into(),
+                Ending::Side(side) => rules.sides[usize::from(side)].to_string(),
+            };
+            let condition = self.text(&reach.condition.expr, |_| Reading::AsWritten)?;
+            self.lines.push(format!("reach {condition} to {result}"));
+        }
+        Some(())
+    }
+
     pub fn require(&mut self, condition: &str) {
         self.conditions.push(format!("({condition})"));
     }
@@ -143,6 +163,11 @@ impl Writer {
         self.lines.push(format!("position {}{}", self.declared, condition.unwrap_or_default()));
         Rewritten { text: self.lines.join("\n"), least_kept, sources: self.sources }
     }
+}
+
+/// The name of a field that no move changes.
+pub fn constant(field: usize) -> String {
+    format!("{STEM}constant_{field}")
 }
 
 /// A clause of this line, given the text of its expression.
