@@ -28,7 +28,6 @@ pub fn run(bench: &Bench) {
         }
     }
     rewordings(bench);
-    unspoken_sums(bench);
     other_games(bench);
     two_cores(bench);
     if bench.full {
@@ -82,34 +81,6 @@ fn rewordings(bench: &Bench) {
             [reworded, usual].map(|rules| fastest(|| eval(rules, question, 1)));
         assert_eq!(value, expected, "{work}");
         bench.ratio(work, ours, "the usual wording", theirs, Some(0.5));
-    }
-}
-
-fn unspoken_sums(bench: &Bench) {
-    let heap = "position n\nmove for k in 1..(n - 1) // 2 -> k & n - k";
-    let list = "position row: list
-move for i in 0..len(row) - 1, k in 1..(row[i] - 1) // 2 -> row[:i] + [k, row[i] - k] + row[i + 1:]";
-    let squares = "position n\nmove for k in 1..isqrt(n) -> n - k * k";
-    let fields = "position a, b
-move for k in 1..isqrt(a) -> (a - k * k, b)
-move for k in 1..isqrt(b) -> (a, b - k * k)";
-    let wordings = [
-        (
-            "two heaps of Grundy's game in a list",
-            (list, "grundy([300_000, 5])"),
-            (heap, "grundy(300_000 & 5)"),
-        ),
-        (
-            "two heaps of subtract-a-square as fields",
-            (fields, "grundy(10^6, 5)"),
-            (squares, "grundy(10^6 & 5)"),
-        ),
-    ];
-    for (work, reworded, usual) in wordings.into_iter().filter(|(work, ..)| bench.wants(work)) {
-        let [(value, ours), (expected, theirs)] =
-            [reworded, usual].map(|(rules, question)| fastest(|| eval(rules, question, 1)));
-        assert_eq!(value, expected, "{work}");
-        bench.ratio(work, ours, "as a sum with `&`", theirs, Some(0.5));
     }
 }
 

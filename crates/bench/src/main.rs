@@ -13,6 +13,7 @@ mod prover;
 mod shapes;
 mod sizes;
 mod small;
+mod sums;
 
 use clap::Parser;
 
@@ -20,13 +21,14 @@ use measure::{AS_BOUTON, Bench};
 
 type Section = (&'static str, &'static str, fn(&Bench));
 
-const SECTIONS: [Section; 10] = [
+const SECTIONS: [Section; 11] = [
     ("small", "Small questions", small::run),
     ("heaps", "Heap games, periods and surveys", heaps::run),
     ("rays", "Games of rays", shapes::run),
     ("numeric", "Numeric rules of no special shape", numeric::run),
     ("pick", "Pick games", pick::run),
     ("boards", "Set and list games", boards::run),
+    ("sums", "Sums", sums::run),
     ("proofs", "Proofs", prover::run),
     ("explain", "Explanations", explain::run),
     ("pictures", "Tables and pictures", pictures::run),

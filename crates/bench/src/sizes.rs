@@ -20,6 +20,8 @@ const COMMANDS: &[(&str, u64, u32, Input)] = &[
     ("solve fibonacci_nim N,100", 1_000, 100, none),
     ("solve nim 10^N 10^N+1 7", 1_000, 10, none),
     ("solve survivor -", 2_000, 10, |lines| (0..lines).map(|heap| format!("{heap}\n")).collect()),
+    ("solve wythoff -", 200, 10, |lines| (1..=lines).map(|k| format!("10^9+{k},{k}^3\n")).collect()),
+    ("solve nim parts(1..N)", 20_000, 10, none),
     ("solve wythoff N,30 --census", 100, 100, none),
     ("eval subtract_a_square count(loses(n)~for~n~in~1..N)", 300_000, 32, none),
     ("eval wythoff count(loses(a,b)~for~a~in~0..10^N,b~in~0..10^N)", 100, 100, none),
