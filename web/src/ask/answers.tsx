@@ -21,11 +21,7 @@ function Choices({ title, choices, hasMore }: { title: string; choices: Choice[]
             <span>{clip(part ? `in ${part}, ${label}` : label)}</span> → <code>{clip(to)}</code>
           </li>
         ))}
-        {hasMore ? (
-          <li class="muted">and more</li>
-        ) : (
-          hidden > 0 && <li class="muted">and {hidden} more</li>
-        )}
+        {hasMore ? <li class="muted">and more</li> : hidden > 0 && <li class="muted">and {hidden} more</li>}
       </ul>
     </>
   );
