@@ -15,3 +15,10 @@ cargo(
   "run",
   `--package bouton-web-glue --features generator --profile glue -- ${folder}/${target}/${profile}/bouton_web.wasm generated`,
 );
+
+// In the order of their names, the copies of a generic function lie side by side, and compress better.
+const engine = "generated/bouton_web_bg.wasm";
+const passes = [...(profile === "page" ? ["-O1"] : []), "--reorder-functions-by-name", "--strip-debug"];
+execFileSync(process.execPath, ["node_modules/binaryen/bin/wasm-opt", ...passes, engine, "-o", engine], {
+  stdio: "inherit",
+});
