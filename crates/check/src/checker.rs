@@ -51,7 +51,8 @@ pub enum Checked {
 pub fn check(certificate: &Certificate, budget: &Budget) -> Result<Checked> {
     examine(certificate, budget).or_else(|error| match error.kind() {
         ErrorKind::Stopped(_) => Err(error),
-        _ => Ok(Checked::Rejected(error.message().into())),
+        // A step that was cut short shows nothing against the certificate.
+        _ => Ok(budget.check().map(|()| Checked::Rejected(error.message().into()))?),
     })
 }
 
@@ -81,6 +82,7 @@ fn examine(certificate: &Certificate, budget: &Budget) -> Result<Checked> {
                 let at = if values.len() == 0 { "" } else { " at" };
                 rejected(format!("the statement is false{at}{}", values.format(",")))
             }
+            Verdict::Open(open) if matches!(open.reason.kind(), ErrorKind::Stopped(_)) => Err(open.reason),
             Verdict::Open(open) => {
                 rejected(format!("the lemmas do not settle the statement: {}", open.reason.message()))
             }

@@ -76,6 +76,9 @@ impl Theory {
             Ok(Verdict::Open(Open { counterexample, .. })) => {
                 Ok(Verdict::Open(Open { counterexample: open.counterexample.or(counterexample), ..open }))
             }
+            Err(reason) if matches!(reason.kind(), ErrorKind::Stopped(_)) => {
+                Ok(Verdict::Open(Open { reason, ..open }))
+            }
             Err(error) if !error.is_input() => Ok(Verdict::Open(open)),
             verdict => verdict,
         }

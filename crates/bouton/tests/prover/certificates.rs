@@ -183,3 +183,15 @@ fn a_certificate_too_large_for_the_memory_limit_is_not_read() {
     let padded = format!("{}{}", saved("automaton"), " ".repeat(1 << 20));
     assert_eq!(check(&padded, &ample().with_memory(1 << 20)).unwrap().status, Status::Unknown);
 }
+
+#[test]
+fn a_sound_certificate_is_never_rejected_for_lack_of_time() {
+    let text = r#"{"format": 1, "rules": "position n, m\nmove for k in 1..m -> (n - k, m)", "params": {}, "misere": false,
+        "statement": "loses(n, m) iff n % (m + 1) == 0",
+        "lemmas": [{"measure": "outcome", "family": {"parts": 1, "lengths": []},
+            "evidence": {"formula": {"values": "n % (m + 1) == 0", "termination": {"every_move": ["n + m"]}}}}]}"#;
+    // Ever longer limits cut the check short at each of its steps.
+    let limits = std::iter::successors(Some(Duration::from_micros(100)), |time| Some(time.mul_f32(1.1)));
+    let mut statuses = limits.map(|time| check(text, &Budget::new().with_time(time)).unwrap().status);
+    assert_eq!(statuses.find(|status| *status != Status::Unknown), Some(Status::Proved));
+}

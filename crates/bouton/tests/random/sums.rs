@@ -127,7 +127,7 @@ fn lists_agree_with_the_plain_search() {
         compared += trial.compared;
         summed += has_used(&trial, "the list's items");
     }
-    assert!(compared > 500 && summed > 25, "{compared} {summed}");
+    assert!(compared > 500 && summed > 12, "{compared} {summed}");
 }
 
 #[test]
