@@ -116,6 +116,7 @@ struct Context {
     /// It is cancelled by Ctrl-C and shows its progress on a terminal.
     budget: Budget,
     console: Console,
+    watchdog: watchdog::Watchdog,
 }
 
 /// Runs the command line, whose first word is the program's name, and returns the exit status.
@@ -128,9 +129,10 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let console = Console::new(options.json);
-    let context = Context { budget: console.budget(&options), options, console };
+    let watchdog = watchdog::Watchdog::new(&console, options.memory_limit);
+    let context = Context { budget: console.budget(&options), options, console, watchdog };
     // `play` waits for a person, so it is watched turn by turn.
-    let watch = (!matches!(command, Command::Play(_))).then(|| watchdog::watch(&context, &context.budget));
+    let watch = (!matches!(command, Command::Play(_))).then(|| context.watchdog.watch(&context.budget));
     let exit = stacker::grow(STACK_BYTES, || match command {
         Command::Solve(solve) => solve.run(&context),
         Command::Eval(eval) => eval.run(&context),

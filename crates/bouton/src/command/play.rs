@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::arguments::Words;
 use super::console::Failure;
-use super::watchdog::{Watch, watch};
+use super::watchdog::Watch;
 use super::{Context, Exit, Finish};
 use crate::{Choice, Contest, Game};
 
@@ -48,7 +48,7 @@ struct Session<'a> {
 impl Play {
     pub fn run(&self, context: &Context) -> Finish {
         let words = Words::new(&self.words);
-        let loading = watch(context, &context.budget);
+        let loading = context.watchdog.watch(&context.budget);
         let mut game = words.load(context)?;
         let start = game.state(&words.rest, self.first.as_deref(), &context.budget)?;
         drop(loading);
@@ -71,11 +71,11 @@ impl Play {
     }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
     /// The limits hold for each turn, since the human's thinking is not the machine's.
-    fn budget(&self) -> (Budget, Option<Watch>) {
+    fn budget(&self) -> (Budget, Watch<'a>) {
         let budget = self.context.console.budget(&self.context.options);
-        let watch = watch(self.context, &budget);
+        let watch = self.context.watchdog.watch(&budget);
         (budget, watch)
     }
 
