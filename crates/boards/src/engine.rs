@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant, Reason};
-use bouton_rules::{ErrorKind, Evaluator, Int, Result, Rules, State, Value};
-use bouton_solve::{Census, Effort, Engine, Measure, Reply, Search};
+use bouton_rules::{Evaluator, Int, Result, Rules, State, Value};
+use bouton_solve::{Census, Effort, Engine, Measure, Reply, Search, unless_late};
 
 use crate::compile::{Layout, compile};
 use crate::crew::{Abort, Searched};
@@ -58,16 +58,6 @@ impl Compiled {
     }
 }
 
-/// The result of work, unless it used up a time of its own.
-fn within<T>(time: Duration, budget: &Budget, work: impl FnOnce(&Budget) -> Result<T>) -> Result<Option<T>> {
-    match work(&budget.child().with_time(time)) {
-        Err(error) if matches!(error.kind(), ErrorKind::Stopped(stop) if stop.reason == Reason::Time) => {
-            Ok(budget.check().map(|()| None)?)
-        }
-        done => done.map(Some),
-    }
-}
-
 impl Boards {
     /// An engine that compiles the rules however small the question.
     pub fn new(rules: &Arc<Rules>) -> Option<Self> {
@@ -113,7 +103,7 @@ impl Boards {
         if let Some(idle) = self.compiled.pop_if(|last| last.is_idle() && last.roots.len() < MOST_ROOTS) {
             let (roots, patience) =
                 ([&idle.roots[..], std::slice::from_ref(state)].concat(), 8 * idle.compiling.max(HEAD_START));
-            if within(patience, budget, |budget| self.compile(roots, true, budget))? == Some(true) {
+            if unless_late(patience, budget, |budget| self.compile(roots, true, budget))? == Some(true) {
                 return Ok(true);
             }
         }
@@ -127,14 +117,14 @@ impl Boards {
             let (began, mut patience) = (Instant::now(), LONGEST_COMPILATION);
             if let Some(plain) = &mut self.plain {
                 if let Some(value) =
-                    within(self.credit, budget, |budget| plain.solve(measure, state, budget))?
+                    unless_late(self.credit, budget, |budget| plain.solve(measure, state, budget))?
                 {
                     self.credit = self.credit.saturating_sub(began.elapsed());
                     return Ok(Some(value));
                 }
                 patience = (self.credit * COMPILER_SHARE).clamp(SHORTEST_COMPILATION, patience);
             }
-            match within(patience, budget, |budget| self.admit(state, budget))? {
+            match unless_late(patience, budget, |budget| self.admit(state, budget))? {
                 Some(true) => break,
                 None if patience < LONGEST_COMPILATION => self.credit = patience,
                 _ => return self.give_up(measure, state, asked.elapsed(), budget),

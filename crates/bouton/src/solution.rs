@@ -153,7 +153,7 @@ pub(crate) fn sought(from: &State) -> Search {
 
 /// The time for an extra, which must leave some for giving the answer.
 pub(crate) fn spare(time: Duration, budget: &Budget) -> Duration {
-    time.min(budget.time_left().map_or(Duration::MAX, |left| left / 2))
+    time.min(budget.time_share(0.5))
 }
 
 /// How long the other moves are worth once one is found, if the winner took this long.

@@ -140,6 +140,16 @@ impl Budget {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
+    /// A fraction of the time that is left, which is endless if that is.
+    pub fn time_share(&self, fraction: f32) -> Duration {
+        self.time_left().map_or(Duration::MAX, |time| time.mul_f32(fraction))
+    }
+
+    /// A child with a fraction of the time that is left.
+    pub fn share(&self, fraction: f32) -> Self {
+        self.child().with_time(self.time_share(fraction))
+    }
+
     /// The bytes that may still be allocated.
     pub fn memory_left(&self) -> usize {
         self.run.memory.left(self.memory_limit)

@@ -36,7 +36,7 @@ pub struct Referee<'a> {
 
 /// The result of work that an explanation can do without. It fails only if the whole budget is spent.
 pub fn attempt<T>(budget: &Budget, work: impl FnOnce(&Budget) -> Result<T>) -> Result<Option<T>> {
-    let time = budget.time_left().map_or(STEP_TIME, |left| STEP_TIME.min(left / 2));
+    let time = STEP_TIME.min(budget.time_share(0.5));
     match work(&budget.child().with_time(time)) {
         Ok(done) => Ok(Some(done)),
         Err(_) => Ok(budget.check().map(|()| None)?),

@@ -1,7 +1,7 @@
 //! Reads the clauses of a fold.
 
 use bouton_budget::Budget;
-use bouton_rules::{Clause, Connective, Evaluator, Expr, Fold, Int, Node, Rules, Slot, Value};
+use bouton_rules::{Clause, Evaluator, Expr, Fold, Int, Rules, Slot, Value};
 
 /// Evaluates what does not depend on the fold's own names.
 pub struct Constants<'a> {
@@ -30,15 +30,5 @@ impl<'a> Constants<'a> {
 
     pub fn number(&mut self, expr: &Expr) -> Option<Int> {
         self.value(expr)?.int().ok().cloned()
-    }
-}
-
-/// The clause, as several if it is a condition with `and`.
-pub fn conjuncts(clause: &Clause) -> Vec<Clause> {
-    match clause {
-        Clause::If(Expr { node: Node::Logic(Connective::And, left, right), .. }) => {
-            [left, right].into_iter().flat_map(|side| conjuncts(&Clause::If((**side).clone()))).collect()
-        }
-        other => vec![other.clone()],
     }
 }

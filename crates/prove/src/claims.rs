@@ -14,7 +14,7 @@ use bouton_rules::{
 use dashu_int::UBig;
 use itertools::{Either, Itertools};
 
-use crate::prover::{Hints, reached, share};
+use crate::prover::{Hints, reached};
 use crate::{Computer, Prover};
 
 /// How long, and how far, small values are tried before a proof is looked for.
@@ -109,7 +109,7 @@ impl Prover {
                 break;
             }
             let time = |fraction| {
-                if is_short { share(budget, 0.1).with_time(SHORT_ROUND) } else { share(budget, fraction) }
+                if is_short { budget.share(0.1).with_time(SHORT_ROUND) } else { budget.share(fraction) }
             };
             // A single case may be quicker to try than the whole game is to solve.
             let supplied =
@@ -226,7 +226,7 @@ impl Prover {
         for (index, topic) in open.iter().enumerate() {
             asked.push(topic.clone());
             let (hints, time) =
-                (hints(self, topic), share(budget, if index + 1 < open.len() { 0.4 } else { 1.0 }));
+                (hints(self, topic), budget.share(if index + 1 < open.len() { 0.4 } else { 1.0 }));
             match self.solve_with(topic, &hints, &time) {
                 Ok(()) => return Ok(()),
                 Err(error) if error.is_input() => return Err(error),

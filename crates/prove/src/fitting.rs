@@ -12,7 +12,7 @@ use bouton_logic::{Measure, undecided};
 use bouton_rules::Result;
 
 use crate::Prover;
-use crate::prover::{reached, share, succeeded};
+use crate::prover::{reached, succeeded};
 use crate::race::{CONFIRMED_NODES, Candidate, Race};
 use crate::tables::{DRAWN, Table};
 
@@ -86,7 +86,7 @@ impl Prover {
                 (_, true) => spent / 2,
                 _ => continue,
             };
-            let attempt = share(budget, 0.8).with_time(time);
+            let attempt = budget.share(0.8).with_time(time);
             if succeeded(self.try_candidate(race, fit.candidate, CONFIRMED_NODES, &attempt), budget)? {
                 return Ok(true);
             }

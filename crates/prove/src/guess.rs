@@ -10,7 +10,7 @@ use bouton_logic::{Measure, Model, Topic, Valuation};
 use bouton_rules::{Error, ErrorKind, Result};
 use itertools::Itertools;
 
-use crate::prover::{Hints, share, succeeded};
+use crate::prover::{Hints, succeeded};
 use crate::race::Race;
 use crate::tables::Table;
 use crate::wide::{MANY_NUMBERS, MOST_NUMBERS, too_wide};
@@ -60,19 +60,19 @@ impl Prover {
         let numbers = model.names.len() * topic.family.parts;
         // Tables of so many numbers are slow, and show little.
         let is_nim_tried = numbers >= MANY_NUMBERS && hints.guesses.is_empty();
-        let nim = is_nim_tried.then(|| self.as_nim(topic, &share(budget, 0.1)).ok()).flatten();
+        let nim = is_nim_tried.then(|| self.as_nim(topic, &budget.share(0.1)).ok()).flatten();
         for valuation in
             hints.guesses.iter().chain(&nim).filter(|valuation| valuation.measure() == topic.measure)
         {
             let numeration = needed.as_ref().or(hints.numeration.as_ref());
-            let time = &share(budget, if numbers > MOST_NUMBERS { 1.0 } else { 0.5 });
+            let time = &budget.share(if numbers > MOST_NUMBERS { 1.0 } else { 0.5 });
             if succeeded(self.try_valuation(&mut race, valuation, numeration, time), budget)? {
                 return Ok(());
             }
         }
         if numbers > MOST_NUMBERS {
             return Err(too_wide());
-        } else if succeeded(self.try_landings(&mut race, &share(budget, 0.5)), budget)? {
+        } else if succeeded(self.try_landings(&mut race, &budget.share(0.5)), budget)? {
             return Ok(());
         }
         let (common, rare) = match needed {
@@ -158,7 +158,7 @@ impl Prover {
         }
         for text in (round == 1).then(|| remainders::fitting(table, topic, race.model)).into_iter().flatten()
         {
-            if self.try_formula(topic, &text, &share(budget, 0.5))? {
+            if self.try_formula(topic, &text, &budget.share(0.5))? {
                 return Ok(true);
             }
         }
@@ -168,7 +168,7 @@ impl Prover {
             _ => (table.side > 18).then(|| cycles::lattice(table, measure, numbers, turns)).flatten(),
         };
         let Some(valuation) = valuation else { return Ok(false) };
-        succeeded(self.try_valuation(race, &valuation, numeration, &share(budget, 0.5)), budget)
+        succeeded(self.try_valuation(race, &valuation, numeration, &budget.share(0.5)), budget)
     }
 }
 

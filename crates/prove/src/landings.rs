@@ -11,7 +11,7 @@ use bouton_logic::{Measure, Valuation};
 use bouton_rules::{Outcome, Result};
 use itertools::Itertools;
 
-use crate::prover::{reached, share, succeeded};
+use crate::prover::{reached, succeeded};
 use crate::race::Race;
 use crate::{Prover, cycles};
 
@@ -46,13 +46,13 @@ impl Prover {
         }
         for side in SIDES {
             let limits = extents[..numbers].iter().map(|extent| extent.unwrap_or(side)).collect_vec();
-            let table = self.table(topic, side, &limits, &share(budget, 0.1).with_time(TABLE_TIME));
+            let table = self.table(topic, side, &limits, &budget.share(0.1).with_time(TABLE_TIME));
             let Ok(table) = reached(table, budget)? else { break };
             let Some(landed) = cycles::by_modes(&table, topic.measure, counter) else { continue };
             let wins =
                 model.is_over(Outcome::Wins) | lands(&|tracks| landed.has_outcome(Outcome::Loses, tracks));
             let valuation = Valuation::Outcome { loses: !wins, draws: Formula::FALSE };
-            return succeeded(self.try_valuation(race, &valuation, None, &share(budget, 0.5)), budget);
+            return succeeded(self.try_valuation(race, &valuation, None, &budget.share(0.5)), budget);
         }
         Ok(false)
     }

@@ -13,7 +13,6 @@ use bouton_rules::{Error, Evaluator, FieldKind, Int, Outcome, Result, State};
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
-use crate::prover::share;
 use crate::ranking::scale;
 use crate::tables::{DRAWN, WON, code, decoded};
 use crate::timeline::{Phase, Timeline};
@@ -101,7 +100,7 @@ impl Prover {
             timeline.phases.push(Phase { start, cycle });
             let is_written = topic.measure == Measure::Outcome;
             for text in is_written.then(|| timeline.as_formulas(&model.names[0])).into_iter().flatten() {
-                if tries.next().is_some() && self.try_formula(topic, &text, &share(budget, 0.5))? {
+                if tries.next().is_some() && self.try_formula(topic, &text, &budget.share(0.5))? {
                     return Ok(true);
                 }
             }
@@ -132,7 +131,7 @@ impl Prover {
 
     /// Whether some position far from the origin has too many moves to list.
     fn is_crowded(&self, timeline: &Timeline, model: &Model, budget: &Budget) -> bool {
-        let (far, budget) = (IBig::from(scale(model)) * 3u8 / 4u8, &share(budget, 0.5));
+        let (far, budget) = (IBig::from(scale(model)) * 3u8 / 4u8, &budget.share(0.5));
         let tracks = (0..timeline.modes()).filter_map(|mode| timeline.tracks(&far, mode));
         tracks.filter_map(|tracks| self.state_at(&model.family, &tracks, budget).ok()?).any(|state| {
             Evaluator::new(&self.rules, budget)

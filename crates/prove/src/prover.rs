@@ -62,11 +62,6 @@ pub(crate) struct Hints {
     pub formulas: Vec<String>,
 }
 
-/// A budget for a share of the time that is left.
-pub(crate) fn share(budget: &Budget, fraction: f32) -> Budget {
-    budget.time_left().map_or(budget.child(), |time| budget.child().with_time(time.mul_f32(fraction)))
-}
-
 /// The result of work that may fail to reach one, unless the input is bad or the whole budget is spent.
 pub(crate) fn reached<T>(result: Result<T>, budget: &Budget) -> Result<Result<T>> {
     match result {
@@ -144,7 +139,7 @@ impl Prover {
             return self.search(topic, &Hints { guesses, ..Hints::default() }, budget);
         }
         for text in &hints.formulas {
-            if self.try_formula(topic, text, &share(budget, 0.5))? {
+            if self.try_formula(topic, text, &budget.share(0.5))? {
                 return Ok(());
             }
         }
@@ -169,12 +164,12 @@ impl Prover {
             }
             if model.is_linear() && scale(model) > TABLE_REACH.into() {
                 for text in remainders::by_constants(topic, model) {
-                    if self.try_formula(topic, &text, &share(budget, 0.2))? {
+                    if self.try_formula(topic, &text, &budget.share(0.2))? {
                         return Ok(());
                     }
                 }
                 let solved =
-                    self.solve_in_phases(topic, model, &share(budget, if is_vast { 0.2 } else { 0.5 }));
+                    self.solve_in_phases(topic, model, &budget.share(if is_vast { 0.2 } else { 0.5 }));
                 if succeeded(solved, budget)? {
                     return Ok(());
                 }
@@ -185,8 +180,7 @@ impl Prover {
         }
         // An automaton with a ranking explains more than a table does, so it has the first try.
         let is_finite = topic.measure != Measure::Depth && self.is_finite(&topic.family, budget)?;
-        let attempt =
-            if is_finite { share(budget, 0.3).with_time(BEFORE_EXHAUSTION) } else { budget.child() };
+        let attempt = if is_finite { budget.share(0.3).with_time(BEFORE_EXHAUSTION) } else { budget.child() };
         match model.and_then(|model| self.guess(topic, &model, hints, &attempt)) {
             Err(error) if is_finite && !error.is_input() => {
                 self.theory.decider().most_nodes = None;
@@ -209,12 +203,12 @@ impl Prover {
                 continue;
             }
             for text in stated(self, &topic).formulas {
-                if self.try_formula(&topic, &text, &share(budget, 0.5))? {
+                if self.try_formula(&topic, &text, &budget.share(0.5))? {
                     return Ok(());
                 }
             }
             let model = self.theory.model(&topic.family, budget)?;
-            self.solve_in_phases(&topic, &model, &share(budget, 0.5))?;
+            self.solve_in_phases(&topic, &model, &budget.share(0.5))?;
         }
         Ok(())
     }

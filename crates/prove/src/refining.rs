@@ -13,7 +13,7 @@ use dashu_int::{IBig, UBig};
 
 use crate::Prover;
 use crate::fitting::Fit;
-use crate::prover::{reached, share};
+use crate::prover::reached;
 use crate::race::{CONFIRMED_NODES, Candidate, Race};
 
 /// A failure within this many times the table's side is one that the next tables would show.
@@ -70,7 +70,7 @@ impl Prover {
         if is_far && std::mem::replace(&mut race.went_far, true) {
             return Ok(None);
         }
-        let budget = &if is_far { share(budget, 0.3) } else { brief };
+        let budget = &if is_far { budget.share(0.3) } else { brief };
         let turn = furthest.point[0].clone();
         for round in 0..MOST_ROUNDS {
             let Failure { guess, point, sum } = &furthest;

@@ -11,7 +11,6 @@ use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 
 use crate::Prover;
-use crate::prover::share;
 
 /// A heap that no limit in the first moves comes near, with many small divisors.
 const VAST_HEAP: u64 = 720_720 << 30;
@@ -35,7 +34,7 @@ impl Prover {
         }
         let mut lemmas = Vec::new();
         for heap in 0..width {
-            let budget = &share(budget, 0.1);
+            let budget = &budget.share(0.1);
             if topic.measure == Measure::Outcome && width == 2 {
                 let readings = self.readings(model, heap, budget).ok().flatten().into_iter().flatten();
                 let readings = readings.filter(|dynamic| (dynamic.factor, dynamic.offset) > (2, 0));
@@ -47,7 +46,7 @@ impl Prover {
             }));
         }
         for lemma in lemmas {
-            if matches!(self.theory.admit(lemma, &share(budget, 0.9)), Ok(Ok(()))) {
+            if matches!(self.theory.admit(lemma, &budget.share(0.9)), Ok(Ok(()))) {
                 return Ok(true);
             }
         }

@@ -7,9 +7,9 @@ use std::cmp::Ordering;
 
 use bouton_rules::{Builtin, Clause, Connective, Expr, Node, Operator, Pattern, Relation, Slot};
 
+use super::Rewording;
 use super::algebra::{Linear, ascending, at, constant, link, links, reads, same, trend};
 use super::scope::{Expansion, Scope, Sort};
-use super::{Rewording, operands};
 
 /// A range of at most so many numbers is as quick as it stands.
 const SHORT: i64 = 16;
@@ -213,7 +213,7 @@ impl Rewording {
 
     /// `n % k == 0`. Factorising takes about as long as trying the fourth root of `n` divisors.
     fn divisibility(&mut self, range: &Loop, filter: &Filter) -> Option<Vec<Clause>> {
-        let alternatives = operands(Connective::Or, &filter.condition);
+        let alternatives = filter.condition.operands(Connective::Or);
         let (last, others) = alternatives.split_last()?;
         let (n, divisor) = multiple(last).filter(|(n, _)| !reads(n, range.counter))?;
         let is_void = |other: &&Expr| zero(other).is_some_and(|zero| same(zero, divisor));

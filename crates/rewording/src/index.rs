@@ -5,10 +5,10 @@ use bouton_rules::{Clause, Connective, Evaluator, Expr, Node, Pattern, Relation,
 use bouton_solve::Effort;
 use itertools::Itertools;
 
+use super::Rewording;
 use super::algebra::{link, reads, same};
 use super::scope::{Scope, Sort};
 use super::templates::slot_of;
-use super::{Rewording, operands};
 
 /// A list of at most so many edges is as quick as it stands.
 const FEW: usize = 16;
@@ -42,7 +42,7 @@ impl Rewording {
         let place = |expr: &Expr| ends.iter().position(|end| same(end, expr));
         let fixed = |condition: &Expr| {
             let mut pairs = Vec::new();
-            for alternative in operands(Connective::Or, condition) {
+            for alternative in condition.operands(Connective::Or) {
                 match link(alternative)? {
                     (a, Relation::Equal, b) if place(a).is_some() => pairs.push((place(a)?, b.clone())),
                     (a, Relation::Equal, b) => pairs.push((place(b)?, a.clone())),
@@ -75,7 +75,7 @@ impl Rewording {
     pub fn adjacent(&mut self, counter: Slot, clause: &mut Clause, scope: &Scope) -> Option<Expr> {
         let Clause::If(condition) = clause else { return None };
         let (mut vertices, mut entries) = (Vec::new(), Vec::new());
-        for alternative in operands(Connective::Or, condition) {
+        for alternative in condition.operands(Connective::Or) {
             let (Expr { node: Node::Tuple(pair), .. }, Relation::In, items) = link(alternative)? else {
                 return None;
             };

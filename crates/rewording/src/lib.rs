@@ -28,9 +28,7 @@ mod templates;
 
 use std::sync::Arc;
 
-use bouton_rules::{
-    Body, Clause, Connective, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits,
-};
+use bouton_rules::{Body, Clause, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits};
 pub use naturals::on_naturals;
 use scope::Scope;
 
@@ -162,15 +160,7 @@ impl Rewording {
 
     /// A choice that fails one of the clauses `after` these is of no use, and may be left out too.
     fn clauses(&mut self, clauses: &[Clause], after: &[Clause], scope: Scope) -> Vec<Clause> {
-        let mut split = Vec::new();
-        for clause in clauses {
-            match clause {
-                Clause::If(condition) => {
-                    split.extend(operands(Connective::And, condition).into_iter().cloned().map(Clause::If));
-                }
-                clause => split.push(clause.clone()),
-            }
-        }
+        let split: Vec<_> = clauses.iter().flat_map(Clause::conjuncts).collect();
         if split.len() > MOST_CLAUSES {
             return clauses.to_vec();
         }
@@ -203,16 +193,4 @@ impl Rewording {
         self.is_changed |= solved.is_some();
         [solved.unwrap_or_else(|| vec![first]), rest].concat()
     }
-}
-
-/// The operands of a chain of one connective, from left to right.
-fn operands(connective: Connective, expr: &Expr) -> Vec<&Expr> {
-    let (mut pending, mut found) = (vec![expr], Vec::new());
-    while let Some(expr) = pending.pop() {
-        match &expr.node {
-            Node::Logic(own, left, right) if *own == connective => pending.extend([&**right, &**left]),
-            _ => found.push(expr),
-        }
-    }
-    found
 }

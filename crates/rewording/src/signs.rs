@@ -2,9 +2,9 @@
 
 use bouton_rules::{Builtin, Clause, Connective, Expr, FieldKind, Node, Relation, Rules};
 
+use super::Rewording;
 use super::algebra::{ascending, constant, links};
 use super::scope::Scope;
-use super::{Rewording, operands};
 
 /// The `int` fields that the `where` keeps from being negative.
 pub fn naturals(rules: &Rules) -> Vec<usize> {
@@ -14,8 +14,7 @@ pub fn naturals(rules: &Rules) -> Vec<usize> {
         return Vec::new();
     };
     let mut naturals = Vec::new();
-    for (low, high) in operands(Connective::And, &condition).into_iter().flat_map(links).filter_map(ascending)
-    {
+    for (low, high) in condition.operands(Connective::And).into_iter().flat_map(links).filter_map(ascending) {
         let bounded =
             if let Node::Builtin(Builtin::Min, all) = &high.node { all } else { std::slice::from_ref(high) };
         naturals.extend(bounded.iter().filter_map(|expr| match expr.node {

@@ -329,6 +329,18 @@ impl Expr {
         })
     }
 
+    /// The operands of a chain of one connective, from left to right. Any other expression is its own.
+    pub fn operands(&self, connective: Connective) -> Vec<&Expr> {
+        let (mut pending, mut found) = (vec![self], Vec::new());
+        while let Some(expr) = pending.pop() {
+            match &expr.node {
+                Node::Logic(own, left, right) if *own == connective => pending.extend([&**right, &**left]),
+                _ => found.push(expr),
+            }
+        }
+        found
+    }
+
     pub fn reads(&self, rules: &Rules) -> Reads {
         let nothing = Reads::default();
         self.descendants().fold(nothing, |all, expr| {
@@ -374,6 +386,16 @@ impl Clause {
     pub fn expr_mut(&mut self) -> &mut Expr {
         let (Self::For(_, expr) | Self::If(expr) | Self::With(_, expr)) = self;
         expr
+    }
+
+    /// The clause, as several if it is a condition with `and`.
+    pub fn conjuncts(&self) -> Vec<Self> {
+        match self {
+            Self::If(condition) => {
+                condition.operands(Connective::And).into_iter().cloned().map(Self::If).collect()
+            }
+            other => vec![other.clone()],
+        }
     }
 
     /// The names that it binds.

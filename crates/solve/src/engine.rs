@@ -69,17 +69,25 @@ impl Effort {
         if self == Self::Full {
             return work(budget).map(Reply::Answer);
         }
-        match work(&budget.child().with_time(Self::QUICK)) {
-            Err(error) if matches!(error.kind(), ErrorKind::Stopped(stop) if stop.reason == Reason::Time) => {
-                budget.check()?;
-                Ok(Reply::Later(None))
-            }
-            done => done.map(Reply::Answer),
-        }
+        Ok(unless_late(Self::QUICK, budget, work)?.map_or(Reply::Later(None), Reply::Answer))
     }
 }
 
-/// Runs work that is worth only so much time. `None` if it found no answer in that time, and the budget has more.
+/// Runs work for a time of its own. `None` if that ran out, and the budget has more. Any other failure stands.
+pub fn unless_late<T>(
+    time: Duration,
+    budget: &Budget,
+    work: impl FnOnce(&Budget) -> Result<T>,
+) -> Result<Option<T>> {
+    match work(&budget.child().with_time(time)) {
+        Err(error) if matches!(error.kind(), ErrorKind::Stopped(stop) if stop.reason == Reason::Time) => {
+            Ok(budget.check().map(|()| None)?)
+        }
+        done => done.map(Some),
+    }
+}
+
+/// As [`unless_late`], for work that can be done without: it is also `None` where it is out of reach.
 pub fn within<T>(
     time: Duration,
     budget: &Budget,

@@ -12,7 +12,9 @@ mod table;
 mod valuation;
 
 pub use census::field_symmetries;
-pub use engine::{Basis, Census, Effort, Engine, Folder, Measure, MovesTo, Reply, Solver, loops, within};
+pub use engine::{
+    Basis, Census, Effort, Engine, Folder, Measure, MovesTo, Reply, Solver, loops, unless_late, within,
+};
 pub use misere::MisereSums;
 pub use partisan::{PartisanSums, PartisanValues};
 pub use playable::Mixture;

@@ -31,7 +31,7 @@ impl Game {
         let mut left = periods.repetitions.iter().filter(|repetition| repetition.proved.is_none()).count();
         let mut loops = false;
         for repetition in periods.repetitions.iter_mut().filter(|repetition| repetition.proved.is_none()) {
-            let own = share(&budget, 1.0 / left as f32);
+            let own = budget.share(1.0 / left as f32);
             left -= 1;
             match self.observe_one(repetition, options.heaps.unwrap_or(USUAL_HEAPS), &own) {
                 Err(error)
@@ -72,7 +72,7 @@ impl Game {
                 repetition.conjecture.filter(|&guess| is_ripe && refuted != Some(guess) && open.is_none())
             {
                 let claim = self.period_claim(repetition.of, guess);
-                match self.theorems.prover().decide(&claim, &share(budget, 0.8))? {
+                match self.theorems.prover().decide(&claim, &budget.share(0.8))? {
                     Decision::Proved(proved) => {
                         repetition.proved = Some((guess, proved));
                         return Ok(());
@@ -130,11 +130,6 @@ impl Game {
         let early = if preperiod > 0 { format!("{n} < {preperiod} or ") } else { String::new() };
         format!("{early}{}", clauses.join(" and "))
     }
-}
-
-/// A share of the time that is left.
-fn share(budget: &Budget, fraction: f32) -> Budget {
-    budget.child().with_time(budget.time_left().unwrap_or_default().mul_f32(fraction))
 }
 
 fn findings(column: &[u32]) -> Findings {

@@ -22,6 +22,7 @@ use bouton_solve::{Basis, Census, Effort, Engine, Folder, Measure, Region, Reply
 
 pub use options::{Goal, Listing, Search};
 pub(crate) use sums::writer;
+pub(crate) use variant::unless_faulty;
 
 /// The longest that a question waits for a proof, while it might still be computed.
 const PROOF_TIME: Duration = Duration::from_secs(10);
@@ -144,8 +145,8 @@ impl Planner {
         worth: Option<Duration>,
         budget: &Budget,
     ) -> Result<Option<T>> {
-        let shares = [Some(PROOF_TIME), worth, budget.time_left().map(|time| time.mul_f32(0.8))];
-        self.prove_for(shares.into_iter().flatten().min().unwrap_or_default(), request, budget)
+        let time = worth.unwrap_or(PROOF_TIME).min(PROOF_TIME).min(budget.time_share(0.8));
+        self.prove_for(time, request, budget)
     }
 
     fn prove_for<T>(&mut self, time: Duration, request: Request<T>, budget: &Budget) -> Result<Option<T>> {
@@ -170,7 +171,7 @@ impl Planner {
             }
             // An engine may have to start again after a turn, so it is not held up for a prover that gave up.
             if began.elapsed() > turn / 2 {
-                let turn = (4 * turn).min(budget.time_left().map_or(Duration::MAX, |time| time / 5));
+                let turn = (4 * turn).min(budget.time_share(0.2));
                 let reply = within(turn, budget, |budget| compute(self, Effort::Full, budget))?;
                 if let Some(answer) = reply.and_then(Reply::answer) {
                     return Ok(Some((answer, Basis::Computed)));

@@ -85,8 +85,7 @@ impl Game {
         let (rules, budget) = (self.rules.clone(), limited(budget));
         let measure = self.measure_to_prove(grundy)?;
         let topic = Topic { measure, family: Family::default() };
-        let search =
-            budget.child().with_time(budget.time_left().unwrap_or_default().mul_f32(1.0 - OBSERVATION_SHARE));
+        let search = budget.share(1.0 - OBSERVATION_SHARE);
         let solved = self.theorems.prover().solve(&topic, &search);
         let reason = match solved {
             Ok(()) => return Ok(self.solution_proof(&topic, &budget)),

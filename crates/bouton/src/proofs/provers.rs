@@ -1,14 +1,14 @@
 //! The prover of the whole game and those of its narrowed parts, as one of the planner's engines.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
 use bouton_prove::SharedProver;
 use bouton_rules::{Fold, Int, Move, Result, Rules, State, Value};
-use bouton_solve::{Basis, Effort, Engine, Measure, MovesTo, Reply};
+use bouton_solve::{Basis, Effort, Engine, Measure, MovesTo, Reply, within};
 
 use super::narrowed::Narrowed;
+use crate::planner::unless_faulty;
 
 /// How many parts are kept.
 const MOST_PARTS: usize = 16;
@@ -24,15 +24,13 @@ pub struct Provers {
     basis: Basis,
 }
 
-/// The result of work in a share of the time, unless it fails. An error in a part's rules would name places that the
-/// user never wrote, so other engines are left to meet it.
-fn within<T>(
+/// The answer of work in a share of the time, if it finds one.
+fn in_share<T>(
     share: f32,
     budget: &Budget,
     work: impl FnOnce(&Budget) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
-    let time = budget.time_left().map_or(Duration::MAX, |time| time.mul_f32(share));
-    work(&budget.child().with_time(time)).or_else(|_| Ok(budget.check().map(|()| None)?))
+    Ok(unless_faulty(within(budget.time_share(share), budget, work))?.flatten().flatten())
 }
 
 impl Provers {
@@ -57,19 +55,20 @@ impl Provers {
             effort == Effort::Full && budget.time_left().is_none_or(|time| time > Effort::QUICK);
         if is_searching && !self.parts.iter().any(holds) {
             let part =
-                within(0.2, budget, |budget| Narrowed::around(state, &self.rules, &self.whole, budget))?;
+                in_share(0.2, budget, |budget| Narrowed::around(state, &self.rules, &self.whole, budget))?;
             self.parts.extend(part);
             self.parts.drain(..self.parts.len().saturating_sub(MOST_PARTS));
         }
         let Some(index) = self.parts.iter().rposition(holds) else { return ask_whole(self, budget) };
         let (began, time) = (Instant::now(), budget.time_left().unwrap_or_default());
-        if let Some(answer) = within(SHARES[0], budget, |budget| ask_whole(self, budget).map(Reply::answer))?
+        if let Some(answer) =
+            in_share(SHARES[0], budget, |budget| ask_whole(self, budget).map(Reply::answer))?
         {
             return Ok(Reply::Answer(answer));
         }
         let was_cut_short = effort == Effort::Full && began.elapsed() > time.mul_f32(SHARES[0] / 4.0);
         let part = &self.parts[index];
-        let answer = within(if was_cut_short { SHARES[1] } else { 1.0 }, budget, |budget| {
+        let answer = in_share(if was_cut_short { SHARES[1] } else { 1.0 }, budget, |budget| {
             let Some(state) = part.inside(state, budget) else { return Ok(None) };
             ask(&mut part.prover.clone(), Some(part), &state, budget).map(Reply::answer)
         })?;

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::chain::chain;
 use super::draws::Draw;
 use super::spectrum::MOST_PARTITIONED;
-use crate::comprehension::{Constants, conjuncts};
+use crate::comprehension::Constants;
 
 /// What parts are drawn from.
 pub enum Pool {
@@ -44,7 +44,7 @@ impl Census {
     pub fn of(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<Self> {
         let Node::Comprehension(item, written) = &fold.items.node else { return None };
         let mut constants = Constants::new(fold, written, rules, budget);
-        let mut clauses = written.iter().flat_map(conjuncts).collect_vec();
+        let mut clauses = written.iter().flat_map(Clause::conjuncts).collect_vec();
         let is_name = |expr: &Expr| matches!(expr.node, Node::Local(_));
         let counts_one = match (fold.function, &item.node) {
             (Builtin::Count | Builtin::Len, Node::Tuple(items) | Node::List(items)) => {
@@ -57,7 +57,7 @@ impl Census {
         };
         if !counts_one {
             (fold.function == Builtin::Count)
-                .then(|| clauses.extend(conjuncts(&Clause::If((**item).clone()))))?;
+                .then(|| clauses.extend(Clause::If((**item).clone()).conjuncts()))?;
         }
         let Clause::If(test) = clauses.pop()? else { return None };
         let (arguments, nimber, is_wanted) = sought(&test, &mut constants)?;

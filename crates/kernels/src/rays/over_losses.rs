@@ -14,7 +14,7 @@ use itertools::Itertools;
 
 use super::losses::Losses;
 use crate::cells::from_corner;
-use crate::comprehension::{Constants, conjuncts};
+use crate::comprehension::Constants;
 
 /// With shorter rows than this, a compiled loop over a table is quicker.
 const LONG_ROW: i64 = 256;
@@ -92,9 +92,10 @@ impl OverLosses {
     pub fn of(fold: &Fold, rules: &Rules, budget: &Budget) -> Option<Self> {
         let Node::Comprehension(item, written) = &fold.items.node else { return None };
         let at = |node| Expr { node, span: fold.items.span.clone() };
-        let (mut item, mut clauses) = ((**item).clone(), written.iter().flat_map(conjuncts).collect_vec());
+        let (mut item, mut clauses) =
+            ((**item).clone(), written.iter().flat_map(Clause::conjuncts).collect_vec());
         if fold.function == Builtin::Count && !item.reads(rules).is_pure() {
-            clauses.extend(conjuncts(&Clause::If(item)));
+            clauses.extend(Clause::If(item).conjuncts());
             item = at(Node::Const(Value::Bool(true)));
         }
         let (place, slots) =

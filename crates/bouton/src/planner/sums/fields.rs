@@ -29,15 +29,7 @@ fn targets(line: &MoveLine) -> &[Expr] {
 }
 
 fn conditions(rules: &Rules) -> Vec<&Expr> {
-    let (mut pending, mut found) =
-        (Vec::from_iter(rules.condition.as_ref().map(|body| &body.expr)), Vec::new());
-    while let Some(condition) = pending.pop() {
-        match &condition.node {
-            Node::Logic(Connective::And, left, right) => pending.extend([&**right, left]),
-            _ => found.push(condition),
-        }
-    }
-    found
+    rules.condition.iter().flat_map(|body| body.expr.operands(Connective::And)).collect()
 }
 
 /// The fields that an expression reads, given those of the functions before it.
