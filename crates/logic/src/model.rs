@@ -71,6 +71,7 @@ pub struct Model {
 
 #[derive(Clone, Copy)]
 enum Detail {
+    /// Their condition may have products in it.
     Positions,
     Endings,
     Moves,
@@ -140,7 +141,7 @@ impl Model {
 
         // The variables after the tracks are left for a value, and for the tracks of a second position.
         let mut translator = Translator::new(rules, Known::default(), 2 * numbers + 4, budget);
-        translator.products = matches!(detail, Detail::Products);
+        translator.products = matches!(detail, Detail::Positions | Detail::Products);
         let parts: Vec<_> =
             place.parts.iter().map(|part| translator.is_written_position(part)).try_collect()?;
         let position = Formula::all(parts) & (&place.turn).at_most(1);

@@ -122,6 +122,31 @@ fn games_of_divisors_primes_and_products() {
 }
 
 #[test]
+fn a_board_that_only_a_product_bounds_is_exhausted() {
+    // The corners of the square lie within the bounds on the products, and their moves would raise an error.
+    let disc =
+        "position x, y where x * x + y * y <= 5; move if 1 // (4 - x - y) < 2 -> x + 1, y; move -> x, y + 1";
+    let mut game = solved(disc, false);
+    let lost = "[(x, y) for x in 0..2, y in 0..2 if is_position(x, y) and loses(x, y)]";
+    assert_eq!(game.eval(lost, &ample()).unwrap().to_string(), "[(0, 1), (1, 0), (1, 2), (2, 1)]");
+    for rules in [
+        "position x, y where x * y <= 5; move -> x + 1, y; move if x == 1000 -> 0, y",
+        "position x, y where x * x + y * y + 0 // (x - 1) <= 5; move -> x, y + 1",
+    ] {
+        let proof = crate::game(rules).prove_solution(false, &brief());
+        assert!(!proof.is_ok_and(|proof| proof.status == Status::Proved), "{rules}");
+    }
+}
+
+#[test]
+fn a_claim_on_a_game_with_sides_and_parts_is_not_bad_input() {
+    let cutcake = "sides left, right; position m, n; move if turn == left for j in 1..n - 1 -> (m, j) & (m, n - j); \
+        move if turn == right for i in 1..m - 1 -> (i, n) & (m - i, n)";
+    assert_eq!(game(cutcake).prove_claim("loses(n, n)", &brief()).unwrap().status, Status::Unknown);
+    refutes(cutcake, "loses(1, n)", "n=2");
+}
+
+#[test]
 fn vast_periods_and_periods_that_are_fields() {
     let bachet = "position n; move for k in 1..10^9 -> n - k";
     proves(bachet, "grundy(n) == n % (10^9 + 1)");

@@ -190,7 +190,28 @@ fn arithmetic() {
         (a - a) xor (b - 4)
         bit_and(a - 4, b - 4)
         bit_or(a - 4, b - 4, 2)
-        2^(a % 3)",
+        2^(a % 3)
+        count(a in s for s in subsets(0..len([a, b]) + 1, 2))",
+    );
+}
+
+#[test]
+fn remainders_of_polynomials() {
+    Comparison::of_numbers().numbers(
+        Reach::Exact,
+        "a * b % 2
+        a * b % 1
+        (a - 5) * (b - 3) % 7
+        (a * a - 3 * b) % 4
+        (2 - a * (b + 1) * 5) % 12
+        (a + b * b + 1) % 5
+        ((a - 2)^3 + b^2) % 6
+        a^0 % 3 + 3 * ((a * b)^16 % 11)
+        (a // (b % 2)) * min(a, b) % 3
+        (2^(a % 3) * b) % 5
+        (a * b % 4) * a % 3
+        (a * (b % 2) xor 3) % 5
+        (a * (b % 2) // 2) % 5",
     );
 }
 

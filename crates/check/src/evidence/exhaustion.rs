@@ -20,13 +20,15 @@ fn too_many() -> Error {
 }
 
 impl Theory {
-    /// The positions that are not endings, if they are few enough to try, and a model of the rest.
+    /// Tracks among which are all the positions that are not endings, if they are few enough to try, and a model of
+    /// the rest.
     pub fn unfinished(&mut self, family: &Family, budget: &Budget) -> Result<(Automaton, Model)> {
         let model = Model::without_moves(&self.rules, family, budget)?;
         let is_playing = model.position.clone() & !model.ends_with(|_| true);
+        let is_playing = self.decider.widened(&is_playing, budget)?;
         let playing = self.decider.compile(&is_playing, &model.vars(), budget)?;
         let are_few = playing.has_at_most(MOST_POSITIONS, budget).map_err(undecided)?;
-        if are_few && !self.decider.is_satisfiable(&model.doubt, budget)? {
+        if are_few && !self.decider.may_hold(&model.doubt, budget)? {
             Ok((playing, model))
         } else {
             Err(too_many())
@@ -42,8 +44,12 @@ impl Theory {
         let (mut graph, mut drawn) = (Vec::new(), Vec::new());
         for tracks in playing.all_members(MOST_POSITIONS, budget).map_err(undecided)?.ok_or_else(too_many)? {
             let state = family.state(&self.rules, &tracks);
+            let mut evaluator = Evaluator::new(&self.rules, budget);
+            if evaluator.position(state.position.clone())?.as_ref() != Some(&state.position) {
+                continue;
+            }
             // Solving stops at a winning move, and a later one might raise an error.
-            Evaluator::new(&self.rules, budget).for_each_move(&state, false, |_| Ok(Continue(())))?;
+            evaluator.for_each_move(&state, false, |_| Ok(Continue(())))?;
             let value = self.solve(*measure, &state, budget)?;
             match (measure, Outcome::of_lead(&value)) {
                 (Measure::Outcome, Outcome::Wins) => {}

@@ -1,7 +1,7 @@
 //! The built-in functions that are not folds, and what folds read off a number's digits.
 
 use bouton_automata::{Compare, Formula, Linear, Operation, Predicate};
-use bouton_rules::{Builtin, Expr, Node, Operator, Place, Result};
+use bouton_rules::{Builtin, Evaluator, Expr, Node, Operator, Place, Result};
 use dashu_int::IBig;
 use dashu_int::ops::UnsignedAbs;
 use itertools::Itertools;
@@ -93,7 +93,17 @@ impl<'a> Translator<'a> {
                 *place = item;
                 if is_tuple { Symbol::Tuple(items) } else { Symbol::List(items) }
             }
-            _ => return beyond(&format!("`{}` of a number that varies", <&str>::from(builtin))),
+            // The arguments may be constant although they read a list, as `0..len(row) - 1` is.
+            _ => {
+                let constant = |symbol: Symbol| {
+                    Some(Expr { node: Node::Const(symbol.as_value()?), span: expr.span.clone() })
+                };
+                let Some(given) = self.values(arguments, frame)?.into_iter().map(constant).collect() else {
+                    return beyond(&format!("`{}` of a number that varies", <&str>::from(builtin)));
+                };
+                let call = Expr { node: Node::Builtin(builtin, given), span: expr.span.clone() };
+                (&Evaluator::new(self.rules, self.budget).value(&call, &[], None)?).into()
+            }
         })
     }
 

@@ -13,7 +13,7 @@ mod totals;
 use bouton_automata::{Compare, Formula, Var};
 use bouton_budget::Budget;
 use bouton_rules::{
-    Connective, Error, ErrorKind, Evaluator, Expr, Node, Place, Result, Rules, Value, limits,
+    Connective, Error, ErrorKind, Evaluator, Expr, Node, Operator, Place, Result, Rules, Value, limits,
 };
 use dashu_int::IBig;
 
@@ -275,6 +275,10 @@ impl<'a> Translator<'a> {
             Node::Arithmetic(operator, left, right) => {
                 if let Some(digit) = self.digit_at_place(expr, frame)? {
                     return Ok(digit.into());
+                } else if *operator == Operator::Remainder
+                    && let Some(residue) = self.residue_of_product(left, right, frame)?
+                {
+                    return Ok(residue.into());
                 }
                 let (left, right) = (self.value(left, frame)?, self.value(right, frame)?);
                 self.arithmetic(*operator, left, right)?

@@ -171,7 +171,7 @@ impl<'a> Translator<'a> {
 
     /// The topics that would settle a measure of this state.
     fn topics(&self, measure: Measure, place: &Place) -> Vec<Topic> {
-        let by_parts = place.parts.len() > 1 && self.rules.obeys_sprague_grundy() || self.rules.splits();
+        let by_parts = (place.parts.len() > 1 || self.rules.splits()) && self.rules.obeys_sprague_grundy();
         let unsolved =
             place.parts.iter().map(|part| Topic { measure: Measure::Grundy, family: part.family() });
         let mut unsolved = unsolved.filter(|topic| {
