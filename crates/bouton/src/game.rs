@@ -99,6 +99,11 @@ impl Game {
     }
 
     fn typed_value(&mut self, text: &str, budget: &Budget) -> Result<Value> {
+        let is_row = matches!(&self.rules.fields[..], [field] if !field.kind.is_number());
+        if is_row && text.len() > 1 && text.starts_with('0') && text.chars().all(|c| c.is_ascii_digit()) {
+            return Err(Error::input(format!("`{text}` could be one number or a row of digits"))
+                .with_help(format!("write a row as `{}`", text.chars().join(","))));
+        }
         let Some(notation) = &self.rules.notation else { return self.eval(text, budget) };
         let written: Option<Vec<Value>> = text.split('&').map(|part| notation.read(part.trim())).collect();
         let example = notation.show(&Value::from_fields(self.rules.fields.iter().map(|_| Value::from(0))));

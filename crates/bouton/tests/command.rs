@@ -129,6 +129,9 @@ fn a_list_can_be_typed_without_its_brackets() {
     let coins = "position s: set\nmove for x in s -> s - {x}";
     assert_eq!(json_of(fed(&["solve", "--json", "-", "2", "1"], coins))["position"], "{1, 2}");
     assert_eq!(fed(&["solve", "-", "2", "2"], coins).exit, 2);
+    assert!(fed(&["solve", "-", "0011"], rules).err.contains("`0,0,1,1`"));
+    let signed = "position row: int list\nmove if len(row) > 0 -> row[1:]";
+    assert_eq!(json_of(fed(&["solve", "-", "-1,2", "--json"], signed))["position"], "[-1, 2]");
 }
 
 #[test]

@@ -44,7 +44,9 @@ impl fmt::Display for Stop {
             Reason::Memory => "the memory limit was reached",
             Reason::Cancelled => "the work was cancelled",
         })?;
-        self.reached.map_or(Ok(()), |reached| write!(f, " after {reached}"))
+        // Work that has not begun, or that is over, is not what was stopped.
+        let midway = self.reached.filter(|reached| reached.done > 0 && Some(reached.done) != reached.total);
+        midway.map_or(Ok(()), |reached| write!(f, " after {reached}"))
     }
 }
 

@@ -236,7 +236,13 @@ impl Rules {
     /// Refuses a game that cannot be split or summed.
     pub fn allow_sums(&self) -> Result<()> {
         self.unsummable().map_or(Ok(()), |word| {
-            Err(Error::input(format!("a game with `{word}` cannot be split or summed")))
+            let error = Error::input(format!("a game with `{word}` cannot be split or summed"));
+            Err(match word {
+                "reach" => error.with_help(
+                    "if making a certain part wins, forbid the moves that let the other player make it, and drop `reach`",
+                ),
+                _ => error,
+            })
         })
     }
 

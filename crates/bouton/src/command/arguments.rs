@@ -1,5 +1,6 @@
 //! The words that every command shares: a game, its params, and what follows them.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use bouton_budget::Budget;
@@ -70,6 +71,18 @@ impl<'a> Words<'a> {
         let mut settings = self.settings(context);
         settings.params.splice(..0, params);
         Game::new(&name, &text, &settings, &context.budget)
+    }
+}
+
+/// A word such as `-1,2` is no option. A space in front tells the parser so, and means nothing in a value.
+pub fn unlike_an_option(word: OsString) -> OsString {
+    match word.to_str().and_then(|text| text.strip_prefix('-')) {
+        Some(rest)
+            if rest.starts_with(|c: char| c.is_ascii_digit() || c == '(') && rest.parse::<f64>().is_err() =>
+        {
+            format!(" -{rest}").into()
+        }
+        _ => word,
     }
 }
 
@@ -155,10 +168,14 @@ pub fn for_each_line(
         {
             Err(Failure::Error(error)) => {
                 context.console.print_failure(&error)?;
-                let exit =
-                    context.console.report(&error.with_note(format!("on line {number} of standard input")));
+                let is_spent = context.budget.check().is_err();
+                let rest =
+                    if is_spent { "; the limits are for the whole run, so no more is read" } else { "" };
+                let exit = context
+                    .console
+                    .report(&error.with_note(format!("on line {number} of standard input{rest}")));
                 worst = if worst == Exit::BadInput { worst } else { exit };
-                if context.budget.check().is_err() {
+                if is_spent {
                     break;
                 }
             }

@@ -121,13 +121,14 @@ struct Context {
 
 /// Runs the command line, whose first word is the program's name, and returns the exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let Line { command, options } = match Line::try_parse_from(words) {
-        Ok(line) => line,
-        Err(error) => {
-            let _ = error.print();
-            return error.exit_code() as u8;
-        }
-    };
+    let Line { command, options } =
+        match Line::try_parse_from(words.into_iter().map(arguments::unlike_an_option)) {
+            Ok(line) => line,
+            Err(error) => {
+                let _ = error.print();
+                return error.exit_code() as u8;
+            }
+        };
     let console = Console::new(options.json);
     let watchdog = watchdog::Watchdog::new(&console, options.memory_limit);
     let context = Context { budget: console.budget(&options), options, console, watchdog };

@@ -30,6 +30,9 @@ pub struct Proof {
     pub claim: Option<String>,
     /// The claim's free names, each of which stands for all natural numbers.
     pub covers: Vec<String>,
+    /// The game's `where` may make the claim skip some of those numbers.
+    #[serde(skip)]
+    pub(crate) is_restricted: bool,
     /// The params, with the values that they were fixed at.
     pub params: BTreeMap<String, String>,
     pub misere: bool,
@@ -72,6 +75,7 @@ impl Proof {
             statement: None,
             claim: None,
             covers: Vec::new(),
+            is_restricted: false,
             params: rules.params.iter().map(|param| (param.name.clone(), param.value.to_string())).collect(),
             misere: rules.misere,
             counterexample: None,
@@ -94,6 +98,8 @@ impl Proof {
             claim.iter().flat_map(|claim| claim.free.iter().map(|slot| claim.body.locals[*slot].clone()));
         Self {
             covers: names.collect(),
+            is_restricted: rules.condition.is_some()
+                && claim.iter().any(|claim| claim.body.expr.reads(rules).questions),
             lemmas: certificate.lemmas.iter().map(sentence).collect(),
             certificate: Some(certificate.clone()),
             ..Self::new(status, rules)
@@ -160,7 +166,8 @@ impl fmt::Display for Proof {
                 lines.push(format!("{which} counterexample is {}.", assignments(values)));
             }
             (_, Status::Proved) if !self.covers.is_empty() => {
-                lines.push(format!("It holds for all natural numbers {}.", self.covers.join(", ")));
+                let which = if self.is_restricted { " that `where` allows" } else { "" };
+                lines.push(format!("It holds for all natural numbers {}{which}.", self.covers.join(", ")));
             }
             _ => {}
         }
