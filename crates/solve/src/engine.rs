@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Reason};
-use bouton_rules::{Error, ErrorKind, Fold, Int, Move, Result, State, Value};
+use bouton_rules::{Error, ErrorKind, Fold, Int, Move, Outcome, Result, State, Value};
 use serde::Serialize;
 
 use crate::{Region, Table};
@@ -27,6 +27,11 @@ pub enum Measure {
 
 impl Measure {
     pub const ALL: [Self; 4] = [Self::Outcome, Self::Grundy, Self::Depth, Self::Score];
+
+    /// The outcome or the Grundy value of a state that has this Grundy value.
+    pub fn of_nimber(self, nimber: Int) -> Int {
+        if self == Self::Grundy { nimber } else { Outcome::Wins.opposite_if(nimber.is_zero()).lead() }
+    }
 
     pub fn name(self) -> &'static str {
         match self {

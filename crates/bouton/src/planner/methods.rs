@@ -9,6 +9,7 @@ use bouton_solve::{Engine, Folder, MisereSums, PartisanSums, Search};
 use super::impartial::Impartial;
 use super::pet::PetSums;
 use super::sums::Sums;
+use super::tokens::Tokens;
 
 /// The last one never declines. A shape may show in either wording of the rules.
 pub fn engines(rules: &Arc<Rules>, reworded: Option<&Reworded>) -> Vec<Box<dyn Engine>> {
@@ -23,6 +24,7 @@ pub fn engines(rules: &Arc<Rules>, reworded: Option<&Reworded>) -> Vec<Box<dyn E
         MisereSums::engine(quickest),
         PartisanSums::engine(quickest),
         Sums::engine(rules),
+        Tokens::engine(rules),
         bouton_numeric::engine(quickest),
         bouton_boards::engine(rules),
         Some(Box::new(Search::new(rules))),

@@ -11,13 +11,14 @@ mod options;
 mod pet;
 mod questions;
 mod sums;
+mod tokens;
 mod variant;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant, Reason};
-use bouton_rules::{Error, ErrorKind, Fold, Int, Outcome, Result, Rules, State, Value};
+use bouton_rules::{Error, ErrorKind, Evaluator, Fold, Int, Outcome, Result, Rules, State, Value};
 use bouton_solve::{Basis, Census, Effort, Engine, Folder, Measure, Region, Reply, Solver, Table, within};
 
 pub use options::{Goal, Listing, Search};
@@ -26,6 +27,8 @@ pub(crate) use variant::unless_faulty;
 
 /// The longest that a question waits for a proof, while it might still be computed.
 const PROOF_TIME: Duration = Duration::from_secs(10);
+/// About how long a theorem takes to give one value.
+const PROVED_VALUE_TIME: Duration = Duration::from_micros(2);
 
 pub struct Planner {
     /// As they are reworded, if they are.
@@ -145,8 +148,9 @@ impl Planner {
         worth: Option<Duration>,
         budget: &Budget,
     ) -> Result<Option<T>> {
-        let time = worth.unwrap_or(PROOF_TIME).min(PROOF_TIME).min(budget.time_share(0.8));
-        self.prove_for(time, request, budget)
+        let is_only_hope = budget.time_left().is_some_and(|left| worth > Some(left));
+        let time = worth.filter(|worth| is_only_hope || *worth < PROOF_TIME).unwrap_or(PROOF_TIME);
+        self.prove_for(time.min(budget.time_share(0.8)), request, budget)
     }
 
     fn prove_for<T>(&mut self, time: Duration, request: Request<T>, budget: &Budget) -> Result<Option<T>> {
@@ -156,29 +160,23 @@ impl Planner {
         Ok(reply.and_then(Reply::answer))
     }
 
-    /// Lets the prover and the engines take ever longer turns, short of the prover's whole time, so that neither wastes
-    /// much more than the other needs.
-    fn in_turns<T>(
+    /// Gives the prover a turn, and then the engines. They may have to start again after one, so they are not held up
+    /// for a prover that gave up.
+    fn take_turns<T>(
         &mut self,
+        [proving, computing]: [Duration; 2],
         request: Request<T>,
         compute: Computation<T>,
         budget: &Budget,
     ) -> Result<Option<(T, Basis)>> {
-        for turn in [1, 4, 16].map(|times| times * Effort::QUICK) {
-            let began = Instant::now();
-            if let Some(answer) = self.by_new_theorem(request, Some(turn), budget)? {
-                return Ok(Some((answer, self.theorem_basis())));
-            }
-            // An engine may have to start again after a turn, so it is not held up for a prover that gave up.
-            if began.elapsed() > turn / 2 {
-                let turn = (4 * turn).min(budget.time_share(0.2));
-                let reply = within(turn, budget, |budget| compute(self, Effort::Full, budget))?;
-                if let Some(answer) = reply.and_then(Reply::answer) {
-                    return Ok(Some((answer, Basis::Computed)));
-                }
-            }
+        let began = Instant::now();
+        if let Some(answer) = self.by_new_theorem(request, Some(proving), budget)? {
+            return Ok(Some((answer, self.theorem_basis())));
+        } else if began.elapsed() <= proving / 2 {
+            return Ok(None);
         }
-        Ok(None)
+        let reply = within(computing, budget, |budget| compute(self, Effort::Full, budget))?;
+        Ok(reply.and_then(Reply::answer).map(|answer| (answer, Basis::Computed)))
     }
 
     /// The three steps. `compute` is the work without theorems; the result is `None` if nothing applies.
@@ -195,10 +193,26 @@ impl Planner {
             }
             let worth = match compute(self, Effort::Quick, budget) {
                 Ok(Reply::Answer(answer)) => return Ok(Some((answer, Basis::Computed))),
-                Ok(Reply::Later(None)) => match self.in_turns(request, compute, budget)? {
-                    None => None,
-                    answer => return Ok(answer),
-                },
+                // With ever longer turns, neither wastes much more than the other needs.
+                Ok(Reply::Later(None)) => {
+                    for turn in [1, 4, 16].map(|times| times * Effort::QUICK) {
+                        let turns = [turn, budget.time_share(0.2).min(4 * turn)];
+                        if let answer @ Some(_) = self.take_turns(turns, request, compute, budget)? {
+                            return Ok(answer);
+                        }
+                    }
+                    None
+                }
+                // An engine that far outlasts its estimate has misjudged what a proof is worth.
+                Ok(Reply::Later(Some(estimate))) if estimate < PROOF_TIME.min(budget.time_share(0.15)) => {
+                    let (began, overrun) = (Instant::now(), 3 * estimate + 10 * Effort::QUICK);
+                    if let answer @ Some(_) =
+                        self.take_turns([estimate / 8, overrun], request, compute, budget)?
+                    {
+                        return Ok(answer);
+                    }
+                    Some(began.elapsed())
+                }
                 Ok(Reply::Later(Some(estimate))) => Some(estimate / 8),
                 Err(error) if error.is_input() => return Err(error),
                 Ok(Reply::Declined) | Err(_) => budget.check().map(|()| None)?,
@@ -241,11 +255,8 @@ impl Planner {
     ) -> Result<Reply<Int>> {
         if self.sprague_grundy && measure != Measure::Depth && matches!(state.position, Value::Sum(_)) {
             match self.nim_sum(state, effort, budget) {
-                Ok(reply) if measure == Measure::Outcome => {
-                    return Ok(reply.map(|sum| Outcome::Wins.opposite_if(sum.is_zero()).lead()));
-                }
                 Err(error) if measure == Measure::Outcome && error.kind() == ErrorKind::Loops => {}
-                reply => return reply,
+                reply => return Ok(reply?.map(|sum| measure.of_nimber(sum))),
             }
         }
         self.first_reply(
@@ -332,11 +343,23 @@ impl Solver for Planner {
         if measure == Measure::Outcome && self.scoring {
             return Ok(Reply::Declined);
         }
-        self.first_reply(
-            &|engine, effort, budget| engine.table(measure, region, effort, budget),
-            effort,
-            budget,
-        )
+        let request: Request<Arc<Table>> =
+            &|engine, effort, budget| engine.table(measure, region, effort, budget);
+        // A few cells far from the origin come sooner from a theorem than from a table that reaches them.
+        let corner = Value::from_fields(region.ranges.iter().map(|range| Value::from(*range.end())));
+        if let Ok(Some(corner)) = Evaluator::new(&self.rules, budget).position(corner)
+            && self.proved_value(measure, &State::new(corner), budget)?.is_some()
+        {
+            let cells = region.size().and_then(|cells| u32::try_from(cells).ok()).unwrap_or(u32::MAX);
+            match self.first_reply(request, Effort::Quick, budget)? {
+                Reply::Later(Some(estimate)) if estimate > cells * PROVED_VALUE_TIME => {
+                    return Ok(Reply::Declined);
+                }
+                Reply::Later(_) if effort == Effort::Full => {}
+                reply => return Ok(reply),
+            }
+        }
+        self.first_reply(request, effort, budget)
     }
 }
 

@@ -4,13 +4,15 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
-use bouton_rules::{ErrorKind, Evaluator, Int, Move, Outcome, Result, State, Value};
-use bouton_solve::{Effort, Measure, MovesTo, Solver, within};
+use bouton_rules::{Clause, ErrorKind, Evaluator, Int, Move, Outcome, Result, Rules, State, Value};
+use bouton_solve::{Basis, Effort, Measure, MovesTo, Solver, within};
 
 use super::{Planner, Request};
 
 /// A state with more moves than this is worth a theorem, to find the good ones without listing all.
 const MANY_MOVES: usize = 200_000;
+/// How long they are judged one by one before that, where no theorem gave the state's value.
+const JUDGING_TIME: Duration = Duration::from_millis(500);
 
 /// What a move should achieve for the mover.
 #[derive(Clone, Debug)]
@@ -70,6 +72,25 @@ pub fn moves_in_parts(
     Ok(found)
 }
 
+/// The move of a line whose loops are held at the values in `locals`, if it is legal.
+pub fn replay(
+    rules: &Rules,
+    line: usize,
+    locals: &[Value],
+    request: &MovesTo,
+    budget: &Budget,
+) -> Result<Option<Move>> {
+    let others: Vec<_> = rules.moves[line]
+        .clauses
+        .iter()
+        .filter(|clause| !matches!(clause, Clause::For(..)))
+        .cloned()
+        .collect();
+    Ok(Evaluator::new(rules, budget)
+        .moves_of_line(request.from, line, &others, locals, request.labelled)?
+        .pop())
+}
+
 impl Planner {
     /// The moves that reach `goal`, counting each choice of each line.
     pub fn moves(&mut self, state: &State, goal: &Goal, search: &Search, budget: &Budget) -> Result<Listing> {
@@ -104,12 +125,28 @@ impl Planner {
             moves = self.first_reply(request, Effort::Quick, budget)?.answer();
         }
         if moves.is_none() && self.prover.is_some() && self.has_many_moves(moves_to.from, budget)? {
-            moves = self.by_new_theorem(request, None, budget)?;
+            // What computed the state's value has mostly computed those of its options too.
+            let is_computed = self.basis == Basis::Computed;
+            if is_computed {
+                moves = within(JUDGING_TIME, budget, |budget| self.judge_for(moves_to, budget))?;
+            }
+            if moves.is_none() {
+                moves = self.by_new_theorem(request, is_computed.then_some(4 * JUDGING_TIME), budget)?;
+            }
         }
         if moves.is_none() {
             moves = self.first_reply(request, Effort::Full, budget)?.answer();
         }
         Ok(moves)
+    }
+
+    fn judge_for(&mut self, request: &MovesTo, budget: &Budget) -> Result<Vec<Move>> {
+        let goal = match request.measure {
+            Measure::Grundy => Goal::Grundy(request.value.clone()),
+            _ => Goal::Outcome(Outcome::of_lead(request.value).opposite()),
+        };
+        let search = Search { labelled: request.labelled, limit: request.limit, patience: None };
+        Ok(self.judge_each(request.from, &goal, &search, budget)?.moves)
     }
 
     fn has_many_moves(&self, state: &State, budget: &Budget) -> Result<bool> {

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_rules::{FieldKind, Int, Move, Outcome, Result, Rules, State, Value};
+use bouton_rules::{FieldKind, Int, Move, Result, Rules, State, Value};
 use bouton_shapes::Heap;
 use bouton_solve::{Effort, Engine, Measure, MovesTo, Reply};
 use itertools::Itertools;
@@ -135,10 +135,7 @@ impl Engine for PetSums {
         if measure == Measure::Depth {
             return Ok(Reply::Declined);
         }
-        self.ask(state, effort, budget, |_, nimbers, _| {
-            let sum = misere_sum(nimbers.iter());
-            Ok(if measure == Measure::Grundy { sum } else { Outcome::Wins.opposite_if(sum.is_zero()).lead() })
-        })
+        self.ask(state, effort, budget, |_, nimbers, _| Ok(measure.of_nimber(misere_sum(nimbers.iter()))))
     }
 
     fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {

@@ -6,6 +6,7 @@ mod large;
 mod plain;
 mod questions;
 mod sums;
+mod tokens;
 mod trial;
 
 use bouton_inventions::numbers::Writer;

@@ -84,7 +84,7 @@ const ENDS: [&str; 10] = [
 ];
 
 /// Compares all that can be asked of a position, and the moves as `solve` tells them.
-fn agree_at(trial: &mut Trial, position: &str) {
+pub fn agree_at(trial: &mut Trial, position: &str) {
     let grundy = trial.rules.allow_grundy().is_ok().then_some("grundy");
     for question in grundy.into_iter().chain(["winning_moves", "ways_to_win"]) {
         trial.agree_on(&format!("{question}({position})"));
@@ -103,7 +103,7 @@ fn agree_at(trial: &mut Trial, position: &str) {
     assert!(solution.winning_moves.iter().all(|choice| legal.contains(choice)), "{solution}");
 }
 
-fn has_used(trial: &Trial, method: &str) -> usize {
+pub fn has_used(trial: &Trial, method: &str) -> usize {
     trial.game.methods().iter().any(|used| used.contains(method)).into()
 }
 
@@ -193,6 +193,47 @@ fn fields_agree_with_the_plain_search() {
         summed += has_used(&trial, "games of their own");
     }
     assert!(compared > 300 && summed > 20, "{compared} {summed}");
+}
+
+#[test]
+fn records_agree_with_the_plain_search() {
+    let updates = [
+        "1 - r",
+        "r + 1",
+        "r",
+        "(r + 1) % 3",
+        "2 - r",
+        "r xor 1",
+        "r - 1",
+        "r + k",
+        "2 // r",
+        "r * 2",
+        "a % 2",
+        "0",
+    ];
+    let mut dropped = 0;
+    for case in 0..200 {
+        let mut rng = seeded(case);
+        let condition =
+            rng.choice(["", "", " where r < 2", " where r < 5 and a != 3", " where r != a"]).unwrap();
+        let mut lines = vec![format!("position a, r, b{condition}")];
+        for (clauses, a, b) in [("1..a", "a - k", "b"), ("{1, 2}", "a", "b - k"), ("1..2", "a - k", "b - k")]
+        {
+            let test = rng.choice(["", "", "", "", "", "", "if k != r"]).unwrap();
+            let update = updates[if rng.bool() { rng.usize(..2) } else { rng.usize(..updates.len()) }];
+            lines.push(format!("move \"{{r}}\" for k in {clauses} {test} -> {a}, {update}, {b}"));
+        }
+        lines.truncate(rng.usize(3..=4));
+        lines.extend(
+            rng.choice(["misere", "reach a == 1 to win", "reach r == 3 to lose", "", "", ""])
+                .map(String::from),
+        );
+        let position = (rng.u8(..7), rng.u8(..3), rng.u8(..7));
+        let mut trial = Trial::new(lines.join("\n"), Openings::Written(String::new()), rng);
+        agree_at(&mut trial, &format!("{position:?}"));
+        dropped += has_used(&trial, "games of their own");
+    }
+    assert!(dropped > 4, "{dropped}");
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Turns a move in a part into the move of the whole position that it stands for.
 
 use bouton_budget::Budget;
-use bouton_rules::{Clause, Evaluator, Move, Result, Rules, Value};
+use bouton_rules::{Evaluator, Move, Result, Rules, Value};
 use bouton_solve::MovesTo;
-use itertools::Itertools;
 
 use super::writer::Source;
+use crate::planner::options::replay;
 
 /// Plays the line of the whole game with each loop held at one value. `label` is that of the part's move, and `item` is
 /// the part's index in the list, if the position is one.
@@ -25,7 +25,5 @@ pub fn play(
     for (&slot, text) in source.loops.iter().zip(label.split(Source::SEPARATOR).skip(1)) {
         locals[slot] = evaluator.evaluate(&rules.expression(text, &[])?, &[])?;
     }
-    let others =
-        line.clauses.iter().filter(|clause| !matches!(clause, Clause::For(..))).cloned().collect_vec();
-    Ok(evaluator.moves_of_line(request.from, source.line, &others, &locals, request.labelled)?.pop())
+    replay(rules, source.line, &locals, request, budget)
 }

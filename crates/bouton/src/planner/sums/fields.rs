@@ -1,8 +1,10 @@
 //! Groups of fields such that each move reads and changes one group, and perhaps reads fields that nothing changes.
 
+use bouton_budget::Budget;
 use bouton_rules::{Clause, Connective, Expr, FieldKind, MoveLine, Node, Rules, Value};
 use itertools::Itertools;
 
+use super::records::{is_record, stays_legal};
 use super::writer::{Reading, Rewritten, STEM, Source, Writer, clause, constant};
 
 /// One group is worth rules of its own, for each value of the constants, only from numbers of this many bits.
@@ -13,7 +15,9 @@ pub type Fields = u64;
 
 pub struct Groups {
     groups: Vec<Fields>,
+    /// These include the records.
     constants: Fields,
+    records: Fields,
     /// For each move line, the fields that it changes.
     changes: Vec<Fields>,
     /// For each of the conditions that `where` joins with `and`, the fields that it reads.
@@ -24,7 +28,7 @@ fn members(fields: Fields) -> impl Iterator<Item = usize> {
     (0..Fields::BITS as usize).filter(move |field| fields >> field & 1 != 0)
 }
 
-fn targets(line: &MoveLine) -> &[Expr] {
+pub fn targets(line: &MoveLine) -> &[Expr] {
     if let Node::Tuple(targets) = &line.target.node { targets } else { &[] }
 }
 
@@ -49,18 +53,24 @@ impl Groups {
         {
             return None;
         }
-        let changed = |line| {
-            let is_changed =
-                |&field: &usize| !matches!(targets(line)[field].node, Node::Field(same) if same == field);
-            (0..count).filter(is_changed).map(|field| 1 << field).sum()
-        };
-        let changes: Vec<Fields> = rules.moves.iter().map(changed).collect();
-        let constants = changes.iter().fold((1 << count) - 1, |constants, changed| constants & !changed);
         let (mut functions, mut groups) = (Vec::new(), Vec::<Fields>::new());
         for function in &rules.functions {
             functions.push(read_by(&function.body.expr, &functions));
         }
         let conditions = conditions(rules).into_iter().map(|expr| read_by(expr, &functions)).collect_vec();
+        let changed = |line| -> Fields {
+            let is_changed =
+                |&field: &usize| !matches!(targets(line)[field].node, Node::Field(same) if same == field);
+            (0..count).filter(is_changed).map(|field| 1 << field).sum()
+        };
+        let moving = rules.moves.iter().fold(0, |moving, line| moving | changed(line));
+        let is_record =
+            |&field: &usize| is_record(field, rules, &|expr| read_by(expr, &functions), &conditions);
+        let records: Fields = members(moving).filter(is_record).map(|field| 1 << field).sum();
+        // A field that a move changes alone is a part of the game.
+        let records = if rules.moves.iter().all(|line| changed(line) & !records != 0) { records } else { 0 };
+        let changes: Vec<Fields> = rules.moves.iter().map(|line| changed(line) & !records).collect();
+        let constants = ((1 << count) - 1) & !moving | records;
         let used_by_lines = rules.moves.iter().zip(&changes).map(|(line, &changed)| {
             let exprs = line
                 .clauses
@@ -82,6 +92,7 @@ impl Groups {
         (is_apart && !changes.contains(&0) && (survives_sorting || !rules.unordered)).then_some(Self {
             groups,
             constants,
+            records,
             changes,
             conditions,
         })
@@ -97,15 +108,27 @@ impl Groups {
     }
 
     /// The values of the constants, and the position in each group, if that is worth while.
-    pub fn split(&self, fields: &[Value]) -> Option<(Vec<Value>, Vec<Value>)> {
+    pub fn split(
+        &self,
+        fields: &[Value],
+        rules: &Rules,
+        budget: &Budget,
+    ) -> Option<(Vec<Value>, Vec<Value>)> {
         let values = |group| members(group).map(|field| fields[field].clone());
         let parts = self.groups.iter().map(|&group| Value::from_fields(values(group))).collect_vec();
         let is_worth_it = match &parts[..] {
+            _ if self.records != 0 => true,
             [Value::Int(number)] => number.bits() >= LARGE_BITS,
             [only] => matches!(only, Value::List(_)),
             _ => true,
         };
-        is_worth_it.then(|| (values(self.constants).collect(), parts))
+        let is_bounded = |field: usize| self.conditions.contains(&(1 << field));
+        let is_legal = |field| stays_legal(field, fields, is_bounded(field), rules, budget);
+        // Any value will do for a record, and one value needs one game.
+        let constant =
+            |field: usize| if self.records >> field & 1 != 0 { 0.into() } else { fields[field].clone() };
+        (is_worth_it && members(self.records).all(is_legal))
+            .then(|| (members(self.constants).map(constant).collect(), parts))
     }
 
     /// The rules of each group, with these values for the constants.

@@ -8,13 +8,14 @@ mod ending;
 mod fields;
 mod items;
 mod part;
+mod records;
 pub mod writer;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_rules::{FieldKind, Fold, Int, Move, Outcome, Result, Rules, State, Value};
+use bouton_rules::{FieldKind, Fold, Int, Move, Result, Rules, State, Value};
 use bouton_solve::{Effort, Engine, Measure, MovesTo, Reply, Search, within};
 use ending::{End, When};
 use fields::Groups;
@@ -123,15 +124,15 @@ impl Sums {
         Ok(done.flatten())
     }
 
-    fn split(&self, position: &Value) -> Option<(Case, Vec<Value>)> {
+    fn split(&self, position: &Value, budget: &Budget) -> Option<(Case, Vec<Value>)> {
         match (&self.groups, position) {
             // Where play must end at an empty list, a list of 0s is an exception.
             (None, Value::List(list)) if list.iter().any(|item| *item != Value::from(0)) => {
                 items::sample(list).map(|sample| (Case::Items(sample), list.to_vec()))
             }
-            (Some(groups), Value::Tuple(fields)) => {
-                groups.split(fields).map(|(constants, parts)| (Case::Constants(constants), parts))
-            }
+            (Some(groups), Value::Tuple(fields)) => groups
+                .split(fields, &self.rules, budget)
+                .map(|(constants, parts)| (Case::Constants(constants), parts)),
             _ => None,
         }
     }
@@ -148,7 +149,7 @@ impl Sums {
 
     /// `None` where the position is not such a sum.
     fn solve(&mut self, measure: Measure, state: &State, budget: &Budget) -> Result<Option<Int>> {
-        let Some((case, parts)) = self.split(&state.position) else { return Ok(None) };
+        let Some((case, parts)) = self.split(&state.position, budget) else { return Ok(None) };
         self.in_case(case, budget, |this, choices| {
             if this.is_misere || !this.rules.sides.is_empty() || parts.len() == 1 {
                 let sum = State { position: Value::sum(parts), turn: state.turn };
@@ -156,11 +157,7 @@ impl Sums {
             }
             let sum =
                 this.nimbers(choices, &parts, budget)?.iter().fold(Int::ZERO, |sum, nimber| &sum ^ nimber);
-            Ok(Some(if measure == Measure::Grundy {
-                sum
-            } else {
-                Outcome::Wins.opposite_if(sum.is_zero()).lead()
-            }))
+            Ok(Some(measure.of_nimber(sum)))
         })
     }
 
@@ -196,7 +193,7 @@ impl Sums {
     }
 
     fn moves(&mut self, request: &MovesTo, budget: &Budget) -> Result<Option<Vec<Move>>> {
-        let Some((case, parts)) = self.split(&request.from.position) else { return Ok(None) };
+        let Some((case, parts)) = self.split(&request.from.position, budget) else { return Ok(None) };
         self.in_case(case, budget, |this, choices| {
             let Some(found) = this.moves_of_parts(choices, &parts, request, budget)? else { return Ok(None) };
             let mut moves = Vec::new();
