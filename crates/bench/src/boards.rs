@@ -68,6 +68,12 @@ fn rewordings(bench: &Bench) {
         ("Cram 5×6 as a list of cells", rules!("cram_cells"), cram),
         ("Cram 5×6 by indexes into a list", rules!("cram_indexes"), cram),
         ("Cram 5×6 as a list of rows", rules!("cram_grid"), cram),
+        (
+            "Cram 5×6 as the binary digits of a number",
+            "position taken\nstart rows, columns -> 0\nmove for i in 0..29, j in [i + 1, i + 6] if j < 30 and (j == i + 6 or j % 6 > 0)
+                with domino = 2^i + 2^j if bit_and(taken, domino) == 0 -> taken + domino",
+            cram,
+        ),
         ("Chomp 10×10 as a set", rules!("chomp_set"), chomp),
         ("Chomp 10×10 without empty rows", rules!("chomp_short"), chomp),
         (

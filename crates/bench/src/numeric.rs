@@ -146,6 +146,7 @@ const WORDINGS: &[Wordings] = &[
                 "a guard",
                 "position n, limit\nmove for left in 0..n - 1 if n - left <= limit -> (left, 2 * (n - left))",
             ),
+            ("a slice", "position n, limit\nmove for k in (1..n)[:limit] -> (n - k, 2 * k)"),
             (
                 "functions",
                 "position n, limit\nlet twice(k) = 2 * k\nlet fits(k) = k <= n and k <= limit\nmove for k in reversed(1..n) if fits(k) with left = n - k -> (left, twice(k))",
@@ -221,6 +222,10 @@ const WORDINGS: &[Wordings] = &[
         &[
             ("a test", "position n\nmove for k in 1..n if is_power(k, 2) -> n - k\nmove if n > 0 -> n // 2"),
             ("a bound", "position n\nmove for e in 0..n if 2^e <= n -> n - 2^e\nmove if n > 0 -> n // 2"),
+            (
+                "a list up to 2^100",
+                "position n\nmove for k in [2^e for e in 0..100] -> n - k\nmove if n > 0 -> n // 2",
+            ),
         ],
     ),
     (
@@ -228,6 +233,48 @@ const WORDINGS: &[Wordings] = &[
         "sum(grundy(n) for n in 0..50000)",
         "position n\nmove if n > 1 for k in 1..isqrt(n) -> k\nmove for k in 2..isqrt(n) -> n // k",
         &[("all the divisors", "position n\nmove for k in 2..n -> n // k")],
+    ),
+    (
+        "take a prime or halve",
+        "sum(grundy(n) for n in 0..20000)",
+        "position n\nmove for p in 2..n if is_prime(p) -> n - p\nmove if n > 0 -> n // 2",
+        &[
+            (
+                "a test of what is left",
+                "position n\nlet prime(p) = p > 1 and all(p % d != 0 for d in 2..p - 1)\nmove for m in 0..n - 1 if prime(n - m) -> m\nmove if n > 0 -> n // 2",
+            ),
+            (
+                "a list of primes",
+                "param primes = [p for p in 2..10^5 if is_prime(p)]\nposition n\nmove for p in primes -> n - p\nmove if n > 0 -> n // 2",
+            ),
+        ],
+    ),
+    (
+        "subtract a square",
+        "count(loses(n) for n in 0..10^6)",
+        "position n\nmove for k in 1..isqrt(n) -> n - k * k",
+        &[
+            ("`isqrt`", "position n\nmove for k in 1..n if isqrt(k)^2 == k -> n - k"),
+            ("a loop over roots", "position n\nmove for k in 1..n, j in 1..k if j * j == k -> n - k"),
+        ],
+    ),
+    (
+        "take a digit",
+        "sum(grundy(n) for n in 0..10^6)",
+        "position n\nmove for d in digits(n) if d > 0 -> n - d",
+        &[(
+            "powers up to 10^20",
+            "position n\nmove for i in 0..20 with d = n // 10^i % 10 if d > 0 -> n - d",
+        )],
+    ),
+    (
+        "Welter's game from one position",
+        "grundy(60, 100, 150)",
+        "position a, b, c unordered where a < b < c\nmove for x in 0..a - 1 -> (x, b, c)\nmove for x in 0..b - 1 -> (a, x, c)\nmove for x in 0..c - 1 -> (a, b, x)",
+        &[(
+            "a set of coins",
+            "position coins: set\nstart a, b, c -> {a, b, c}\nmove for c in coins, x in 0..c - 1 if x not in coins -> coins - {c} + {x}",
+        )],
     ),
     (
         "split into equal heaps",
@@ -262,6 +309,7 @@ const WORDINGS: &[Wordings] = &[
                 "partitions",
                 "position n\nmove for p in partitions(n) if len(p) == 2 and p[0] != p[1] -> parts(p)",
             ),
+            ("subsets", "position n\nmove for s in subsets(1..n, 2) if sum(s) == n -> parts(s)"),
             ("an `int` field", "position n: int\nmove for k in 1..(n - 1) // 2 -> k & n - k"),
         ],
     ),

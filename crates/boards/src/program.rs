@@ -259,6 +259,29 @@ impl<const W: usize> Program<W> {
         })
     }
 
+    /// The actions, with one for each way to meet a proviso where the ways are cubes.
+    pub fn spelt_out(&self) -> impl Iterator<Item = Action<W>> {
+        let ways = |action: &Action<W>| -> Option<Vec<_>> {
+            let test =
+                action.proviso.as_ref().filter(|test| test.nested.is_empty() && test.diagram.is_empty())?;
+            let cubes = match (&test.cubes[..], test.negated) {
+                (cubes, false) => cubes.to_vec(),
+                ([all], true) => {
+                    let unmet =
+                        |bit| Cube { need: all.forbid & Bits::only(bit), forbid: all.need & Bits::only(bit) };
+                    all.reads().iter().map(unmet).collect()
+                }
+                _ => return None,
+            };
+            let Cube { need, forbid } = action.guard;
+            let guards =
+                cubes.iter().map(|cube| Cube { need: need | cube.need, forbid: forbid | cube.forbid });
+            let possible = guards.filter(|guard| (guard.need & guard.forbid).is_empty());
+            Some(possible.map(|guard| Action { guard, proviso: None, ..action.clone() }).collect())
+        };
+        self.actions.iter().flat_map(move |action| ways(action).unwrap_or_else(|| vec![action.clone()]))
+    }
+
     /// Whether play can be shown always to end.
     ///
     /// If no action can raise a bit, those that surely lower it are played at most once and can be forgotten;

@@ -34,6 +34,25 @@ const LOOPS: &[&str] = &[
     "for k in 2..p if (E, k) in arcs",
     "for k in E..p if (q, k) in links or (k, E) in arcs",
     "for k in [v for v in 1..p if C]",
+    "for k in (E..p)[q:-E]",
+    "for k in (2..p + 9)[-q:E]",
+    "for j in 2..3, t in tuples(0..q, j) if sum(t) == E with k = t[-1]",
+    "for t in subsets(E..q, 3) if sum(t) == E and 2 not in t with k = max(t - {q})",
+    "for j in 0..p - 1 with k = p - j",
+    "for j in 0..p if isqrt(p - j)^2 == p - j with k = j",
+    "for j in 1..p if len(divisors(E - j)) == 2 with k = j",
+    "for j in 0..p with k = j + E if digits(k)[1] > 0",
+    "for j in 1..p, k in 0..j if k * k == j - E",
+    "for b in set(prime_factors(p + 2)), k in 0..70 if E % b**k == 0",
+    "for k in [3^e - 2 for e in 0..60]",
+    "for k in {v * v + 1 for v in 0..70}",
+    "for k in 1..p if any(C for v in k..p)",
+    "for k in 1..q if all(v not in [p, E, 3] for v in k..p)",
+    "for k in 1..q if all(E % v != 0 for v in k - 2..p)",
+    "for j in 1..q with k = count(C and C for v in j..p)",
+    "for j in 2..E with k = E // j",
+    "for j in 1..p + 20 if p // j != q with k = floor(p / j)",
+    "for k in {(p + q) // j for j in q + 1..E}",
 ];
 const NUMBERS: &[&str] =
     &["p", "p", "q", "q", "0", "3", "(p - q)", "(2 * q - 9)", "(p // q)", "many[q]", "twice(q)"];
@@ -67,6 +86,9 @@ const CONDITIONS: &[&str] = &[
     "is_power(k + E, 2)",
     "p - k in many",
     "1 // (k - E) < 5",
+    "floor(sqrt(k))^2 == k",
+    "E // 7^(k + 9) % 7 == E % 3^k",
+    "5^k > E",
     "B",
 ];
 

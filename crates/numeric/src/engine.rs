@@ -47,7 +47,8 @@ impl Solutions {
 
 impl Numeric {
     pub fn new(rules: &Arc<Rules>, backend: Backend) -> Self {
-        let solutions = Solutions { rules: rules.clone(), backend, made: FxHashMap::default() };
+        let thinned = bouton_rewording::without_repeats(rules).map_or_else(|| rules.clone(), Arc::new);
+        let solutions = Solutions { rules: thinned, backend, made: FxHashMap::default() };
         Self {
             rules: rules.clone(),
             splits: rules.splits(),

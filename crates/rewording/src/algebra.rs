@@ -3,7 +3,7 @@
 use std::cmp::Ordering::{self, Equal, Greater};
 
 use bouton_rules::Operator::{self, Add, Multiply, Power, Quotient, Subtract};
-use bouton_rules::{Expr, Node, Relation, Slot};
+use bouton_rules::{Connective, Expr, Node, Relation, Slot};
 use itertools::Itertools;
 
 use super::Rewording;
@@ -110,6 +110,27 @@ pub fn links(condition: &Expr) -> impl Iterator<Item = (&Expr, Relation, &Expr)>
 /// The two sides of a comparison that is not a chain.
 pub fn link(condition: &Expr) -> Option<(&Expr, Relation, &Expr)> {
     links(condition).exactly_one().ok()
+}
+
+/// A condition that holds wherever this one fails. Where it does not hold, this one reads no more than it.
+pub fn failure(condition: &Expr) -> Option<Expr> {
+    let (a, relation, b) = match (&condition.node, link(condition)) {
+        (Node::Not(inner) | Node::Logic(Connective::Implies, inner, _), _) => return Some((**inner).clone()),
+        (_, Some((a, Relation::NotEqual, b))) => (a, Relation::Equal, b),
+        (_, Some((a, Relation::NotIn, b))) => (a, Relation::In, b),
+        _ => return None,
+    };
+    Some(Expr { node: Node::Compare(a.clone().into(), vec![(relation, b.clone())]), span: a.span.clone() })
+}
+
+/// The number that one side of an equation is written as the square of, and the other side.
+pub fn square(condition: &Expr) -> Option<(&Expr, &Expr)> {
+    let (a, Relation::Equal, b) = link(condition)? else { return None };
+    [(a, b), (b, a)].into_iter().find_map(|(square, other)| match &square.node {
+        Node::Arithmetic(Multiply, root, again) if same(root, again) => Some((&**root, other)),
+        Node::Arithmetic(Power, root, two) if constant(two) == Some(2) => Some((&**root, other)),
+        _ => None,
+    })
 }
 
 /// The lesser and the greater side of an inequality.

@@ -1,6 +1,6 @@
-//! Turns loops over tuples, partitions and differences of sets into loops over ranges, with conditions.
+//! Turns loops over tuples, partitions, slices and differences of sets into loops over ranges, with conditions.
 
-use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Relation, Slot};
+use bouton_rules::{Builtin, Clause, Expr, MoveLine, Node, Operator, Pattern, Place, Relation, Rules, Slot};
 
 use super::Rewording;
 use super::algebra::{constant, links};
@@ -8,7 +8,32 @@ use super::scope::{Scope, Sort, holds_numbers};
 use super::templates::slot_of;
 
 /// The most items that each get a loop of their own.
-const MOST_ITEMS: i64 = 6;
+pub const MOST_ITEMS: i64 = 6;
+
+/// A line for each turn of its first loop, if that runs through a few sizes of tuples, multisets or subsets.
+pub fn by_size(line: &MoveLine, rules: &Rules) -> Option<Vec<MoveLine>> {
+    let (Clause::For(Pattern::Name(size), sizes), rest) = line.clauses.split_first()? else { return None };
+    rest.iter().find(|clause| {
+        matches!(&clause.expr().node, Node::Builtin(Builtin::Tuples | Builtin::Multisets | Builtin::Subsets, both)
+            if both.get(1).and_then(slot_of) == Some(*size))
+    })?;
+    let (this, (sizes, _)) = (Rewording::new(0, &line.span), Scope::new(rules).safe(sizes)?);
+    let sizes = match &sizes.node {
+        Node::Range(low, Some(high)) => (constant(low)?..=constant(high)?)
+            .take(MOST_ITEMS as usize + 1)
+            .map(|size| this.number(size))
+            .collect(),
+        // A set that is written out may be in any order.
+        Node::Set(_) => return None,
+        _ => this.members(&sizes)?,
+    };
+    let line = |value| {
+        let mut line = line.clone();
+        line.clauses[0] = Clause::With(Pattern::Name(*size), value);
+        line
+    };
+    (1..=MOST_ITEMS as usize).contains(&sizes.len()).then(|| sizes.into_iter().map(line).collect())
+}
 
 impl Rewording {
     /// Simpler clauses for a loop, which the others follow.
@@ -21,6 +46,7 @@ impl Rewording {
             {
                 Some(vec![Clause::For(pattern.clone(), only[0].clone())])
             }
+            (Node::Slice(row, from, to), _) => self.sliced(pattern, row, [from, to], scope),
             // A subset that keeps its name would have to be built as a set.
             (Node::Builtin(Subsets, _), Pattern::Name(_)) => None,
             (Node::Builtin(builtin @ (Tuples | Multisets | Subsets), arguments), _) => {
@@ -34,6 +60,28 @@ impl Rewording {
             }
             _ => None,
         }
+    }
+
+    fn sliced(
+        &mut self,
+        pattern: &Pattern,
+        row: &Expr,
+        places: [&Option<Place>; 2],
+        scope: &Scope,
+    ) -> Option<Vec<Clause>> {
+        let Node::Range(low, Some(high)) = &row.node else { return None };
+        scope.is_safe(row, Sort::List).then_some(())?;
+        let mut ends = [low.clone(), high.clone()];
+        for (end, place, template) in
+            itertools::izip!(&mut ends, places, ["max(low, O + x)", "min(high, O + x - 1)"])
+        {
+            let Some(Place { offset, from_end }) = place else { continue };
+            scope.is_safe(offset, Sort::Number).then_some(())?;
+            let template = template.replace('O', if *from_end { "high + 1" } else { "low" });
+            **end = self.write(&template, &[("low", low), ("high", high), ("x", offset)]);
+        }
+        let [low, high] = ends;
+        Some(vec![Clause::For(pattern.clone(), self.node(Node::Range(low, Some(high))))])
     }
 
     fn chosen(

@@ -8,37 +8,38 @@ use std::cmp::Ordering;
 use bouton_rules::{Builtin, Clause, Connective, Expr, Node, Operator, Pattern, Relation, Slot};
 
 use super::Rewording;
-use super::algebra::{Linear, ascending, at, constant, link, links, reads, same, trend};
+use super::algebra::{Linear, ascending, at, constant, link, links, reads, same, square, trend};
 use super::scope::{Expansion, Scope, Sort};
+use super::templates::slot_of;
 
 /// A range of at most so many numbers is as quick as it stands.
-const SHORT: i64 = 16;
+pub const SHORT: i64 = 16;
 /// The most numbers that are tried for one condition.
 const MOST_ROOTS: usize = 32;
 
-struct Loop<'l> {
-    counter: Slot,
+pub struct Loop<'l> {
+    pub counter: Slot,
     /// The counter as an expression, and safe ends of its range.
     k: Expr,
-    low: Expr,
-    high: Expr,
+    pub low: Expr,
+    pub high: Expr,
     /// Ends that the conditions leave, for the rules after which the machine no longer sees that they cut the range.
-    floor: Expr,
-    ceiling: Expr,
-    scope: &'l Scope<'l>,
+    pub floor: Expr,
+    pub ceiling: Expr,
+    pub scope: &'l Scope<'l>,
 }
 
 /// A condition that only the counter and earlier names decide, with nothing but safe clauses before it.
-struct Filter {
+pub struct Filter {
     /// Its place among the later clauses.
-    place: usize,
-    condition: Expr,
+    pub place: usize,
+    pub condition: Expr,
     /// It is safe where none of these is 0.
-    divisors: Vec<Expr>,
+    pub divisors: Vec<Expr>,
 }
 
 impl Filter {
-    fn divides_only_by(&self, divisor: &Expr) -> bool {
+    pub fn divides_only_by(&self, divisor: &Expr) -> bool {
         self.divisors.iter().all(|other| same(other, divisor))
     }
 }
@@ -58,7 +59,8 @@ impl Rewording {
         let may_grow =
             !head.expr().descendants().any(|inner| matches!(inner.node, Node::Builtin(Builtin::Isqrt, _)));
         scope.learn(head);
-        let filters = filters(counter, rest.iter().chain(after), scope.clone());
+        let mut filters = filters(counter, rest.iter().chain(after), scope.clone());
+        filters.iter_mut().for_each(|filter| _ = self.name_square(filter, rest));
         let [floor, ceiling] = self.cut([&low, &high], counter, &filters);
         let range =
             Loop { counter, k: self.node(Node::Local(counter)), low, high, floor, ceiling, scope: &scope };
@@ -70,16 +72,17 @@ impl Rewording {
             ));
             return Some(clauses);
         }
+        let in_any_order = self.is_search && rest.is_empty();
         let mut by = |rule: &mut dyn FnMut(&mut Self, &Filter) -> Option<Vec<Clause>>| {
             filters.iter().find_map(|filter| rule(self, filter))
         };
-        let narrowed = by(&mut |this, filter| this.equation(&range, filter))
+        let narrowed = by(&mut |this, filter| this.equation(&range, filter, in_any_order))
+            .or_else(|| by(&mut |this, filter| this.root(&range, filter)))
             .or_else(|| by(&mut |this, filter| this.divisibility(&range, filter)))
             .or_else(|| by(&mut |this, filter| this.growth(&range, filter).filter(|_| may_grow)))
             .or_else(|| by(&mut |this, filter| this.property(&range, filter, rest.get_mut(filter.place)?)))
-            .or_else(|| {
-                by(&mut |this, filter| this.congruence(&range, filter, rest.get_mut(filter.place)?))
-            })?;
+            .or_else(|| by(&mut |this, filter| this.congruence(&range, filter, rest.get_mut(filter.place)?)))
+            .or_else(|| self.first_property(&range, rest))?;
         Some([clauses, narrowed].concat())
     }
 
@@ -95,7 +98,7 @@ impl Rewording {
     }
 
     /// The ends of a range, moved in by conditions such as `k <= limit`.
-    fn cut(&self, ends: [&Expr; 2], counter: Slot, filters: &[Filter]) -> [Expr; 2] {
+    pub fn cut(&self, ends: [&Expr; 2], counter: Slot, filters: &[Filter]) -> [Expr; 2] {
         let mut ends = ends.map(|end| vec![end.clone()]);
         let safe = filters.iter().filter(|filter| filter.divisors.is_empty());
         for excess in safe.flat_map(|filter| links(&filter.condition)).filter_map(|link| self.excess(link)) {
@@ -120,7 +123,7 @@ impl Rewording {
         Some(self.arithmetic(low, Operator::Subtract, high))
     }
 
-    fn narrowed(&mut self, range: &Loop, template: &str, names: &[(&str, &Expr)]) -> Vec<Clause> {
+    pub fn narrowed(&mut self, range: &Loop, template: &str, names: &[(&str, &Expr)]) -> Vec<Clause> {
         let ends = [
             ("k", &range.k),
             ("low", &range.low),
@@ -132,7 +135,7 @@ impl Rewording {
     }
 
     /// `i + k == n`, `a * k == n`, `k in {a, b}`, and their alternatives.
-    fn equation(&mut self, range: &Loop, filter: &Filter) -> Option<Vec<Clause>> {
+    fn equation(&mut self, range: &Loop, filter: &Filter, in_any_order: bool) -> Option<Vec<Clause>> {
         let zeros = self.zeros(&filter.condition).filter(|_| filter.divisors.is_empty())?;
         let zeros: Vec<Linear> =
             zeros.iter().map(|zero| self.linear(zero, range.counter)).collect::<Option<_>>()?;
@@ -152,7 +155,7 @@ impl Rewording {
             roots.push(self.write(template, &names));
         }
         let flat = flat.into_iter().reduce(|a, b| self.write("a or b", &[("a", &a), ("b", &b)]));
-        let all = self.node(Node::Set(roots.clone()));
+        let all = self.node(if in_any_order { Node::List } else { Node::Set }(roots.clone()));
         Some(match (&flat, &zeros[..]) {
             (None, [_]) => self.narrowed(range, "with k = root if low <= k <= high", &[("root", &roots[0])]),
             (None, _) => self.narrowed(range, "for k in roots if low <= k <= high", &[("roots", &all)]),
@@ -169,6 +172,20 @@ impl Rewording {
             }
             _ => return None,
         })
+    }
+
+    /// `k * k == n`.
+    fn root(&mut self, range: &Loop, filter: &Filter) -> Option<Vec<Clause>> {
+        let (k, n) = square(&filter.condition).filter(|_| filter.divisors.is_empty())?;
+        (slot_of(k) == Some(range.counter) && range.scope.is_natural(k) && !reads(n, range.counter))
+            .then_some(())?;
+        self.is_plainer = true;
+        let natural = if range.scope.is_natural(n) { "n" } else { "max(n, 0)" };
+        Some(self.narrowed(
+            range,
+            &format!("with k = isqrt({natural}) if k * k == n if low <= k <= high"),
+            &[("n", n)],
+        ))
     }
 
     /// Numbers of which one is 0 wherever the condition holds.
@@ -206,7 +223,7 @@ impl Rewording {
     }
 
     /// The offset of a number that rises or falls by 1 with the counter, and whether it rises.
-    fn in_step(&self, expr: &Expr, counter: Slot) -> Option<(Expr, bool)> {
+    pub fn in_step(&self, expr: &Expr, counter: Slot) -> Option<(Expr, bool)> {
         let Linear { slope, offset } = self.linear(expr, counter)?;
         constant(&slope).filter(|slope| slope.unsigned_abs() == 1).map(|slope| (offset, slope > 0))
     }
@@ -230,46 +247,27 @@ impl Rewording {
         Some(self.narrowed(range, &template, &[("n", n), ("b", &offset)]))
     }
 
-    /// `k * k <= n`, which fails for good once it has failed. Doubling finds a place where it has.
+    /// `k * k <= n`, which fails for good once it has failed, or `n % 2^k == 0`, which implies such a test. Doubling finds a place where it has.
     fn growth(&mut self, range: &Loop, filter: &Filter) -> Option<Vec<Clause>> {
         let is_outgrown = |excess: Expr| {
             trend(&excess, range.counter, range.scope) == Some(Ordering::Greater)
                 && excess.descendants().any(|inner| is_curved(inner, range.counter))
         };
-        let mut links = links(&filter.condition).filter(|_| filter.divisors.is_empty());
-        let (left, relation, right) = links.find(|&link| self.excess(link).is_some_and(is_outgrown))?;
+        let condition = Some(&filter.condition).filter(|_| filter.divisors.is_empty())?;
+        let holds = match links(condition).find(|&link| self.excess(link).is_some_and(is_outgrown)) {
+            Some((left, relation, right)) => {
+                self.node(Node::Compare(left.clone().into(), vec![(relation, right.clone())]))
+            }
+            None => {
+                let (n, d) = multiple(condition)
+                    .filter(|(n, d)| !reads(n, range.counter) && is_outgrown((*d).clone()))?;
+                self.write("n == 0 or d <= abs(n)", &[("n", n), ("d", d)])
+            }
+        };
         let far = self.new_name();
-        let holds = at(
-            &self.node(Node::Compare(left.clone().into(), vec![(relation, right.clone())])),
-            range.counter,
-            &far,
-        );
+        let holds = at(&holds, range.counter, &far);
         let template = "for k in low..min(high, first(far for e in 0.. with far = low + 2^e if far > high or not holds))";
         Some(self.narrowed(range, template, &[("far", &far), ("holds", &holds)]))
-    }
-
-    /// `is_prime(n - k)`. The loop runs over the number that is tested, and tests it first, so that its passes can be
-    /// listed once for all positions.
-    fn property(&mut self, range: &Loop, filter: &Filter, clause: &mut Clause) -> Option<Vec<Clause>> {
-        let (number, mut test) = (self.new_name(), filter.condition.clone());
-        let tested = match &mut test.node {
-            Node::Builtin(_, arguments) => &mut arguments[0],
-            Node::Compare(item, links)
-                if matches!(links[..], [(Relation::In, Expr { node: Node::Const(_), .. })]) =>
-            {
-                item
-            }
-            _ => return None,
-        };
-        let (offset, rises) = self.in_step(&std::mem::replace(tested, number.clone()), range.counter)?;
-        let is_first = filter.place == 0 && rises && constant(&offset) == Some(0);
-        (filter.divisors.is_empty() && !is_first).then_some(())?;
-        *clause = Clause::If(self.write("true", &[]));
-        let template = match rises {
-            true => "for number in low + b..ceiling + b if test with k = number - b",
-            false => "for number in reversed(b - high..b - floor) if test with k = b - number",
-        };
-        Some(self.narrowed(range, template, &[("number", &number), ("test", &test), ("b", &offset)]))
     }
 
     /// `k % m == r`. The clause is left with what its test says of `m` and `r` alone.
@@ -296,7 +294,7 @@ impl Rewording {
 }
 
 /// The counter and the ends of a loop over a range that may be long.
-fn long_range<'c>(head: &'c Clause, scope: &Scope) -> Option<(Slot, [&'c Expr; 2])> {
+pub fn long_range<'c>(head: &'c Clause, scope: &Scope) -> Option<(Slot, [&'c Expr; 2])> {
     let Clause::For(Pattern::Name(counter), Expr { node: Node::Range(low, Some(high)), .. }) = head else {
         return None;
     };
@@ -314,7 +312,7 @@ pub fn invariant(clauses: &[Clause], scope: &Scope) -> Option<usize> {
     })
 }
 
-fn filters<'c>(counter: Slot, later: impl Iterator<Item = &'c Clause>, mut scope: Scope) -> Vec<Filter> {
+pub fn filters<'c>(counter: Slot, later: impl Iterator<Item = &'c Clause>, mut scope: Scope) -> Vec<Filter> {
     let (mut filters, mut bound) = (Vec::new(), Vec::new());
     for (place, clause) in later.enumerate() {
         if let Clause::If(condition) = clause
@@ -339,7 +337,7 @@ fn zero(condition: &Expr) -> Option<&Expr> {
 }
 
 /// The number and its divisor, where a condition says that they are that.
-fn multiple(condition: &Expr) -> Option<(&Expr, &Expr)> {
+pub fn multiple(condition: &Expr) -> Option<(&Expr, &Expr)> {
     if let Some(Expr { node: Node::Arithmetic(Operator::Remainder, n, divisor), .. }) = zero(condition) {
         return Some((n, divisor));
     }

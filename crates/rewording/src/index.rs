@@ -13,11 +13,15 @@ use super::templates::slot_of;
 /// A list of at most so many edges is as quick as it stands.
 const FEW: usize = 16;
 
+/// The value of an expression that is constant and quick to work out.
+pub fn fixed(expr: &Expr, scope: &Scope) -> Option<Value> {
+    expr.is_constant(scope.rules).then_some(())?;
+    Evaluator::new(scope.rules, &Budget::new().with_time(Effort::QUICK)).value(expr, &[], None).ok()
+}
+
 /// The value of a param or a `let`, if that is a long collection of rows of numbers, all of one kind and length.
 fn edges(expr: &Expr, scope: &Scope) -> Option<Vec<(Value, Vec<i64>)>> {
-    (matches!(expr.node, Node::Param(_) | Node::Call(..)) && expr.is_constant(scope.rules)).then_some(())?;
-    let value =
-        Evaluator::new(scope.rules, &Budget::new().with_time(Effort::QUICK)).value(expr, &[], None).ok()?;
+    let value = matches!(expr.node, Node::Param(_) | Node::Call(..)).then(|| fixed(expr, scope))??;
     let items = value.items().ok().filter(|items| items.len() > FEW)?;
     let length = items[0].items().ok()?.len();
     let edge = |item: &Value| {

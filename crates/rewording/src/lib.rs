@@ -5,6 +5,9 @@
 //! Only the language's limits on size may be met later than before. Theorems are about the rules as written, and
 //! never see these.
 //!
+//! [`without_repeats`], [`with_a_list`], [`on_masks`] and [`on_naturals`] keep only the values of positions, and so serve
+//! only engines.
+//!
 //! ```
 //! use bouton_budget::Budget;
 //! use bouton_rules::{Evaluator, Rules, Settings, State};
@@ -18,19 +21,29 @@
 //! ```
 
 mod algebra;
+mod ascending;
 mod combinations;
 mod filters;
 mod index;
+mod masks;
 mod naturals;
+mod properties;
+mod quotients;
 mod scope;
+mod sets;
 mod signs;
 mod templates;
 
 use std::sync::Arc;
 
-use bouton_rules::{Body, Clause, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits};
+use bouton_rules::{
+    Body, Builtin, Clause, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits,
+};
+pub use masks::on_masks;
 pub use naturals::on_naturals;
-use scope::Scope;
+pub use quotients::without_repeats;
+use scope::{Scope, Sort};
+pub use sets::with_a_list;
 
 /// Longer lists of clauses, and larger rules, are left alone: the work has no budget, and grows with a square.
 const MOST_CLAUSES: usize = 24;
@@ -39,7 +52,7 @@ const MOST_NODES: usize = 4096;
 /// Rules with the same positions and moves that are quicker to play by.
 pub struct Reworded {
     pub rules: Arc<Rules>,
-    /// Collections have become ranges, or fields natural, so a shape may show that did not before.
+    /// Collections have become ranges, fields natural or tests simpler, so a shape may show that did not before.
     pub is_plainer: bool,
 }
 
@@ -77,7 +90,7 @@ pub fn reword_fold(items: &mut Expr, fold: &Fold, fresh: Slot, rules: &Rules) {
 
 /// What is new in each part of the rules.
 struct Changes {
-    moves: Vec<Option<MoveLine>>,
+    moves: Vec<Option<Vec<MoveLine>>>,
     functions: Vec<Option<Body>>,
     naturals: Vec<usize>,
     is_plainer: bool,
@@ -91,8 +104,14 @@ impl Changes {
         (rules.pick.is_none() && are_small(lines.chain(bodies.map(|body| &body.expr)))).then_some(())?;
         let naturals = signs::naturals(rules);
         let mut is_plainer = !naturals.is_empty();
-        let moves: Vec<_> =
-            rules.moves.iter().map(|line| Rewording::line(line, rules, &mut is_plainer)).collect();
+        let lines = |line| {
+            let mut reworded = |line: &MoveLine| Rewording::line(line, rules, &mut is_plainer);
+            match combinations::by_size(line, rules) {
+                Some(lines) => Some(lines.into_iter().map(|line| reworded(&line).unwrap_or(line)).collect()),
+                None => Some(vec![reworded(line)?]),
+            }
+        };
+        let moves: Vec<_> = rules.moves.iter().map(lines).collect();
         let functions: Vec<_> = rules
             .functions
             .iter()
@@ -103,8 +122,8 @@ impl Changes {
     }
 
     fn apply(self, rules: &mut Rules) {
-        for (line, new) in rules.moves.iter_mut().zip(self.moves) {
-            new.into_iter().for_each(|new| *line = new);
+        for (line, new) in std::mem::take(&mut rules.moves).into_iter().zip(self.moves) {
+            rules.moves.extend(new.unwrap_or_else(|| vec![line]));
         }
         for (function, new) in rules.functions.iter_mut().zip(self.functions) {
             new.into_iter().for_each(|new| function.body = new);
@@ -120,20 +139,23 @@ struct Rewording {
     /// The place that new expressions are given.
     span: Span,
     is_changed: bool,
-    has_unfolded: bool,
+    is_plainer: bool,
+    /// The clauses are those of an `any` or an `all` of safe items, whose order and repeats do not matter.
+    is_search: bool,
 }
 
 impl Rewording {
     fn new(fresh: Slot, span: &Span) -> Self {
-        Self { fresh, span: span.clone(), is_changed: false, has_unfolded: false }
+        Self { fresh, span: span.clone(), is_changed: false, is_plainer: false, is_search: false }
     }
 
     fn line(line: &MoveLine, rules: &Rules, is_plainer: &mut bool) -> Option<MoveLine> {
-        let (mut this, mut line) = (Self::new(line.locals.len(), &line.span), line.clone());
+        let mut line = sets::with_listed_subsets(line, rules).unwrap_or_else(|| line.clone());
+        let mut this = Self::new(line.locals.len(), &line.span);
         let legal = this.signs_of(&line.target, rules);
         line.clauses = this.clauses(&line.clauses, &legal, Scope::new(rules));
         line.locals.resize(this.fresh, "_".into());
-        *is_plainer |= this.has_unfolded;
+        *is_plainer |= this.is_plainer;
         this.is_changed.then_some(line)
     }
 
@@ -141,21 +163,37 @@ impl Rewording {
         let (mut this, mut body) = (Self::new(body.locals.len(), &body.expr.span), body.clone());
         this.expr(&mut body.expr, &Scope::new(rules));
         body.locals.resize(this.fresh, "_".into());
-        *is_plainer |= this.has_unfolded;
+        *is_plainer |= this.is_plainer;
         this.is_changed.then_some(body)
     }
 
     /// Rewords the comprehensions in an expression.
     fn expr(&mut self, expr: &mut Expr, scope: &Scope) {
         limits::with_stack(|| match &mut expr.node {
-            Node::Comprehension(item, clauses) => {
-                let mut inner = scope.clone();
-                clauses.iter().take(MOST_CLAUSES).for_each(|clause| _ = inner.learn(clause));
-                self.expr(item, &inner);
-                *clauses = self.clauses(clauses, &[], scope.clone());
+            Node::Builtin(fold @ (Builtin::Any | Builtin::All | Builtin::Count), items) => {
+                self.items(&mut items[0], Some(*fold), scope)
             }
-            _ => expr.children_mut().into_iter().for_each(|child| self.expr(child, scope)),
+            _ => self.items(expr, None, scope),
         });
+    }
+
+    /// As [`Self::expr`]. Under a fold of truth values, the choices whose items change nothing may be left out.
+    fn items(&mut self, expr: &mut Expr, fold: Option<Builtin>, scope: &Scope) {
+        let Node::Comprehension(item, clauses) = &mut expr.node else {
+            return expr.children_mut().into_iter().for_each(|child| self.expr(child, scope));
+        };
+        let mut inner = scope.clone();
+        clauses.iter().take(MOST_CLAUSES).for_each(|clause| _ = inner.learn(clause));
+        let matters = match fold {
+            Some(Builtin::All) => algebra::failure(item),
+            fold => fold.map(|_| Expr::clone(item)),
+        };
+        let after = matters.map_or(Vec::new(), |condition| Clause::If(condition).conjuncts());
+        let is_search = fold.is_some_and(|fold| fold != Builtin::Count) && inner.is_safe(item, Sort::Truth);
+        let outer = std::mem::replace(&mut self.is_search, is_search);
+        self.expr(item, &inner);
+        *clauses = self.clauses(clauses, &after, scope.clone());
+        self.is_search = outer;
     }
 
     /// A choice that fails one of the clauses `after` these is of no use, and may be left out too.
@@ -175,7 +213,7 @@ impl Rewording {
     fn inside_out(&mut self, mut clauses: Vec<Clause>, after: &[Clause], scope: Scope) -> Vec<Clause> {
         let Some((first, rest)) = clauses.split_first() else { return clauses };
         let unfolded = self.unfolded(first, rest, &scope);
-        self.has_unfolded |= unfolded.is_some();
+        self.is_plainer |= unfolded.is_some();
         if let Some(unfolded) = unfolded.or_else(|| self.incident(first, rest, &scope)) {
             self.is_changed = true;
             clauses.splice(..1, unfolded);
@@ -189,7 +227,8 @@ impl Rewording {
         self.expr(first.expr_mut(), &scope);
         inner.learn(&first);
         let mut rest = limits::with_stack(|| self.inside_out(clauses, after, inner));
-        let solved = self.solved(&first, &mut rest, after, scope);
+        let listed = self.ascending(&first, rest.iter().chain(after).collect(), &scope);
+        let solved = listed.or_else(|| self.solved(&first, &mut rest, after, scope));
         self.is_changed |= solved.is_some();
         [solved.unwrap_or_else(|| vec![first]), rest].concat()
     }

@@ -27,6 +27,8 @@ pub struct Scope<'r> {
     numbers: Vec<Expr>,
     /// Counters that cannot be negative, with a bound below, and one above if it is written out.
     counters: Vec<(Slot, i64, Option<i64>)>,
+    /// Counters, each with the safe number that ends its range.
+    ceilings: Vec<(Slot, Expr)>,
     /// The names of safe expressions.
     meanings: Vec<(Slot, Expr, Sort)>,
 }
@@ -40,7 +42,7 @@ pub struct Expansion {
 
 impl<'r> Scope<'r> {
     pub fn new(rules: &'r Rules) -> Self {
-        Self { rules, numbers: Vec::new(), counters: Vec::new(), meanings: Vec::new() }
+        Self { rules, numbers: Vec::new(), counters: Vec::new(), ceilings: Vec::new(), meanings: Vec::new() }
     }
 
     pub fn expanded(&self, expr: &Expr) -> Option<Expansion> {
@@ -56,6 +58,17 @@ impl<'r> Scope<'r> {
 
     pub fn is_safe(&self, expr: &Expr, sort: Sort) -> bool {
         self.safe(expr).is_some_and(|found| found.1 == sort)
+    }
+
+    /// The expression with the safe numbers that names stand for in their places.
+    pub fn spelt_out(&self, expr: &Expr) -> Expr {
+        let mut expr = expr.clone();
+        expr.replace(&|node| {
+            let Node::Local(name) = node else { return None };
+            let mut numbers = self.meanings.iter().filter(|meaning| meaning.2 == Sort::Number);
+            numbers.find(|meaning| meaning.0 == *name).map(|meaning| meaning.1.node.clone())
+        });
+        expr
     }
 
     /// Moves past a clause, and tells whether that is safe.
@@ -75,8 +88,9 @@ impl<'r> Scope<'r> {
                     items.children().into_iter().for_each(|end| self.note_number(end));
                     let least = self.safe(low).and_then(|(low, _)| self.least(&low));
                     let most = high.as_ref().and_then(|high| self.constant(high));
+                    self.ceilings.extend(high.as_ref().and_then(|high| Some((*slot, self.safe(high)?.0))));
                     self.counters.extend(least.map(|least| (*slot, least, most)));
-                } else if let Node::Builtin(Builtin::Divisors | Builtin::PrimeFactors, _) = items.node {
+                } else if holds_factors(items) {
                     self.counters.push((*slot, 1, None));
                 }
                 if is_safe || holds_numbers(items) {
@@ -135,6 +149,14 @@ impl<'r> Scope<'r> {
             Node::Field(field) if self.rules.fields[*field].kind == FieldKind::Natural => 0,
             Node::Local(slot) => self.counters.iter().find(|counter| counter.0 == *slot)?.1,
             Node::Builtin(Builtin::Abs | Builtin::Isqrt, _) => 0,
+            Node::Builtin(Builtin::Max, all) => all.iter().filter_map(|one| self.least(one)).max()?,
+            Node::Arithmetic(Operator::Subtract, a, b) if slot_of(b).is_some() => {
+                let (_, ceiling) = self.ceilings.iter().find(|ceiling| Some(ceiling.0) == slot_of(b))?;
+                match &ceiling.node {
+                    Node::Arithmetic(Operator::Subtract, top, gap) if same(top, a) => constant(gap)?,
+                    _ => same(ceiling, a).then_some(0)?,
+                }
+            }
             Node::Arithmetic(operator, a, b) => match (self.least(a)?, operator, self.least(b)?) {
                 (a, Operator::Add, b) => a.saturating_add(b),
                 (a, Operator::Subtract, _) => a - constant(b)?,
@@ -162,6 +184,11 @@ impl<'r> Scope<'r> {
             return Some(*sort);
         } else if self.numbers.iter().any(|number| same(number, expr)) {
             return Some(Number);
+        }
+        if let Node::Builtin(Floor, real) = &expr.node
+            && let Node::Builtin(Sqrt, square) = &real[0].node
+        {
+            expr.node = Node::Builtin(Isqrt, square.clone());
         }
         // Only a range that is written in a collection is spliced, and not one that a name stands for.
         let is_range = |expr: &Expr| matches!(expr.node, Node::Range(..));
@@ -252,6 +279,11 @@ fn compares(links: &[(Relation, Expr)], sorts: &[Sort]) -> bool {
         (Relation::Equal | Relation::NotEqual, [Sort::Side, Sort::Side]) => true,
         _ => matches!(sides, [Sort::Number, Sort::Number]),
     })
+}
+
+fn holds_factors(items: &Expr) -> bool {
+    let list = if let Node::Builtin(Builtin::Set, inner) = &items.node { &inner[0] } else { items };
+    matches!(list.node, Node::Builtin(Builtin::Divisors | Builtin::PrimeFactors, _))
 }
 
 /// Whether its items, if it has any, are numbers.

@@ -40,6 +40,9 @@ pub struct Conflicts {
 impl Conflicts {
     /// The conflicts of a program of normal play, if every action can only close moves, and closes itself.
     pub fn of(program: &Program<WIDEST>) -> Option<Self> {
+        // Moves with one effect, such as taking either of two vertices with the same neighbours, have become one action.
+        let actions = program.spelt_out().take(MOST_BITS + 1).collect();
+        let program = &Program { actions, halts: Vec::new(), ..*program };
         let actions = &program.actions;
         let flips = |action: &Action<WIDEST>| {
             let after = action.outcome();

@@ -3,6 +3,8 @@
 //! Every bound is derived from those of options, down to endings, so it is right even where play can loop.
 //! A search that enters a loop stays in it, and is given up as too deep.
 
+use std::sync::Mutex;
+
 use bouton_budget::Budget;
 use bouton_rules::Outcome;
 use bouton_transposition::{Bits, Table, vectorized};
@@ -14,6 +16,8 @@ use crate::crew::{self, Abort, Agenda, Member, Searched, Searcher};
 const AT_ONCE: i32 = 30_000;
 /// Further from the root, threads do not mark positions.
 const MARKED_PLIES: usize = 14;
+/// Threads pool their histories this often. Otherwise each learns refutations of its own, and the table holds fewer of them.
+const POSITIONS_BETWEEN_POOLINGS: u64 = 256;
 
 /// What is maximised.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -94,11 +98,12 @@ pub fn value<const W: usize>(
     table: &mut [Table; 1],
     budget: &Budget,
 ) -> Searched<i32> {
+    let history = || vec![[0; 2]; player.program.actions.len()];
+    let pool = &(budget.threads() > 1).then(|| Mutex::new(history()));
     let value = match player.ending(board)? {
         Some(outcome) => aim.of_ending(outcome),
         None => crew::run(table, budget, |[table], member| {
-            let history = vec![[0; 2]; player.program.actions.len()];
-            Search { player, aim, table, member, history, choices: Vec::new() }
+            Search { player, aim, table, member, history: history(), pool, choices: Vec::new() }
                 .narrow(player.symmetries.least(board))
         })?,
     };
@@ -112,6 +117,7 @@ struct Search<'a, 'b, const W: usize> {
     member: Member<'a>,
     /// For each action, how often it has been tried and how often it reached the target.
     history: Vec<[u32; 2]>,
+    pool: &'b Option<Mutex<Vec<[u32; 2]>>>,
     choices: Vec<Choice<W>>,
 }
 
@@ -142,6 +148,15 @@ impl<const W: usize> Search<'_, '_, W> {
         Ok(bounds.lower)
     }
 
+    #[cold]
+    fn pool_history(&mut self) {
+        let Some(Ok(mut pool)) = self.pool.as_ref().map(Mutex::try_lock) else { return };
+        for (own, all) in self.history.as_flattened_mut().iter_mut().zip(pool.as_flattened_mut()) {
+            *own = (*own + *all).div_ceil(2);
+            *all = *own;
+        }
+    }
+
     #[inline(always)]
     fn bounds(&self, board: Bits<W>) -> Bounds {
         self.table.get(&board.0).map_or(self.aim.widest(), Bounds::unpack)
@@ -157,6 +172,9 @@ impl<const W: usize> Search<'_, '_, W> {
                     return Ok(bound);
                 }
                 self.member.expand()?;
+                if self.member.positions.is_multiple_of(POSITIONS_BETWEEN_POOLINGS) {
+                    self.pool_history();
+                }
                 let (first, began) = (self.choices.len(), self.member.positions);
                 let bound = self.best_choice(board, target);
                 self.choices.truncate(first);

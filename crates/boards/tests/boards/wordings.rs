@@ -60,6 +60,20 @@ fn removal_games_are_seen_as_conflicts_in_any_wording() {
 }
 
 #[test]
+fn vertices_with_the_same_neighbours_are_conflicts_too() {
+    for modulus in 3..8 {
+        let text = format!(
+            "position s: set\nmove for v in s -> {{u for u in s if u != v and (u * v + u + v) % {modulus} != 0}}"
+        );
+        assert_eq!(compare(&text, "{1..12}", 5_000, &mut bouton_inventions::seeded(modulus)), Some(true));
+        let (rules, state) = game(&text, "{1..16}");
+        let mut engine = Boards::new(&rules).unwrap();
+        engine.value(Measure::Grundy, &state.unwrap(), Effort::Full, &Budget::new()).unwrap();
+        assert!(engine.method().contains("only rule out other moves"), "{text}");
+    }
+}
+
+#[test]
 fn boards_of_several_words_work() {
     // Dawson's Kayles has period 34 from 53 on. Here it is on the even cells, beside a single move on the odd ones.
     for length in [56, 90, 158] {

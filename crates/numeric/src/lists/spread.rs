@@ -1,4 +1,5 @@
-//! Games on a short list of large numbers whose length no move changes, such as a few heaps in a row.
+//! Games on a short list of large numbers whose length no move changes, such as a few heaps in a row. A set of
+//! coins that slide is such a list too.
 //!
 //! The rules are rewritten to have a field for each item. A move that leaves a list of another length is an error
 //! there, so the engine declines and the game is left to others.
@@ -8,8 +9,8 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{
-    Clause, Evaluator, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Pattern, Result, Rules, State,
-    Value,
+    Builtin, Clause, Evaluator, Expr, Field, FieldKind, Int, MoveLine, Node, Operator, Pattern, Result,
+    Rules, State, Value,
 };
 use bouton_solve::{Effort, Engine, Measure, Region, Reply, Table};
 use rustc_hash::FxHashMap;
@@ -18,18 +19,21 @@ use super::{expressions, only_list, substitute, value};
 use crate::engine::Numeric;
 use crate::lower::largest_number;
 use crate::machine::Backend;
-use bouton_rewording::reword;
+use bouton_rewording::{reword, with_a_list};
 
 const LONGEST: usize = 6;
 /// The most cells in a board.
 const MOST_CELLS: u64 = 256;
+const SMALL_ITEM: u64 = 32;
 
 /// Whether a list is better solved as a board, with a cell for each unit of its items, as in Chomp. A board soon gets
 /// too wide, or its moves too many, while a table suffers from each further field.
 fn is_board(sizes: &[u64], stays_sorted: impl FnOnce() -> bool) -> bool {
     let fits = sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= MOST_CELLS;
     // Sorted lists of four fill only a 24th of their table.
-    fits && (sizes.len() > 4 || sizes.iter().all(|&size| size < 32) || sizes.len() == 4 && stays_sorted())
+    fits && (sizes.len() > 4
+        || sizes.iter().all(|&size| size < SMALL_ITEM)
+        || sizes.len() == 4 && stays_sorted())
 }
 
 /// How numbers stand for the fields: the list's first item takes its place among them, and the others come last.
@@ -70,7 +74,9 @@ pub struct Spread {
     rules: Arc<Rules>,
     backend: Backend,
     spreading: Spreading,
-    /// No number in the rules suggests that play goes on to items too large for a board.
+    /// The list stands for a set.
+    is_set: bool,
+    /// Nothing in the rules suggests that the items will be too large for a board, or the choices too many.
     is_small: bool,
     /// By the length of the list. `None` once it has declined.
     games: FxHashMap<usize, Option<Numeric>>,
@@ -78,15 +84,23 @@ pub struct Spread {
 
 impl Spread {
     pub fn new(rules: &Arc<Rules>, backend: Backend) -> Option<Self> {
+        let listed = with_a_list(rules).map(Arc::new);
+        let rules = listed.as_ref().unwrap_or(rules);
         let (spreading, fields) = (Spreading::of(rules)?, rules.fields.len());
         let suits = |line: &MoveLine| {
             fields == 1 || matches!(&line.target.node, Node::Tuple(all) if all.len() == fields)
+        };
+        let has_tuples = |clause: &Clause| {
+            matches!(clause.expr().node, Node::Builtin(Builtin::Tuples, _))
+                && !clause.expr().is_constant(rules)
         };
         (!rules.splits() && rules.moves.iter().all(suits)).then(|| Self {
             rules: rules.clone(),
             backend,
             spreading,
-            is_small: largest_number(rules) <= MOST_CELLS,
+            is_set: listed.is_some(),
+            is_small: largest_number(rules) <= MOST_CELLS
+                && !rules.moves.iter().flat_map(|line| &line.clauses).any(has_tuples),
             games: FxHashMap::default(),
         })
     }
@@ -143,7 +157,10 @@ impl Spread {
 
 impl Engine for Spread {
     fn method(&self) -> String {
-        "compiled rules on the items of a short list, since no move changes its length".into()
+        format!(
+            "compiled rules on the items of a short {}, since no move changes its length",
+            if self.is_set { "set" } else { "list" }
+        )
     }
 
     fn value(
@@ -154,11 +171,16 @@ impl Engine for Spread {
         budget: &Budget,
     ) -> Result<Reply<Int>> {
         let fields = state.position.fields();
-        let Some(Value::List(items)) = fields.get(self.spreading.list) else { return Ok(Reply::Declined) };
+        let Some(Value::List(items) | Value::Set(items)) = fields.get(self.spreading.list) else {
+            return Ok(Reply::Declined);
+        };
         let Some(numbers) = self.spreading.arranged(fields, items) else { return Ok(Reply::Declined) };
         let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
         let Some(sizes) = sizes else { return Ok(Reply::Declined) };
-        let boards = |this: &Self| this.is_small && is_board(&sizes, || this.stays_sorted(state, budget));
+        let boards = |this: &Self| match this.is_set {
+            true => this.is_small && sizes.iter().all(|&size| size < SMALL_ITEM),
+            false => this.is_small && is_board(&sizes, || this.stays_sorted(state, budget)),
+        };
         let Some(game) = self.game(items.len(), boards) else { return Ok(Reply::Declined) };
         let state = State { position: Value::from_fields(numbers), turn: state.turn };
         let reply =
@@ -174,6 +196,9 @@ impl Engine for Spread {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Arc<Table>>> {
+        if self.is_set {
+            return Ok(Reply::Declined);
+        }
         let corner: Vec<i64> = region.ranges.iter().map(|range| *range.end()).collect();
         let length = corner.len() + 1 - self.rules.fields.len();
         let boards = |this: &Self| {

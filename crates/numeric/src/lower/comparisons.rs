@@ -17,9 +17,20 @@ impl Lowering<'_> {
         let [link] = links else {
             return self.truth_of(|this, no| this.jump_if_chain(first, links, false, no));
         };
-        let left = self.value(first)?;
-        let (condition, _) = self.link(left, link, true)?;
+        let condition = self.sole_link(first, link)?;
         Ok(Term::Bool(self.code.select(condition, 1, 0)))
+    }
+
+    fn sole_link(&mut self, left: &Expr, link @ (relation, right): &Link) -> Lowered<Condition> {
+        if !matches!(relation, Relation::In | Relation::NotIn) {
+            let sides = self.with_power(left, right, i64::MIN);
+            if let Ok([a, b]) = sides.or_else(|_| self.with_power(right, left, i64::MIN).map(|[b, a]| [a, b]))
+            {
+                return Ok(self.related(a, *relation, b));
+            }
+        }
+        let left = self.value(left)?;
+        Ok(self.link(left, link, true)?.0)
     }
 
     pub(super) fn jump_if_chain(
@@ -29,6 +40,11 @@ impl Lowering<'_> {
         sense: bool,
         label: Label,
     ) -> Lowered {
+        if let [link] = links {
+            return self
+                .sole_link(first, link)
+                .map(|condition| self.code.branch_on(condition.is(sense), label));
+        }
         let (mut left, after) = (self.value(first)?, self.code.label());
         for (index, link) in links.iter().enumerate() {
             let (condition, is_last);
@@ -59,15 +75,18 @@ impl Lowering<'_> {
             return Err(Unsupported);
         }
         let (a, b) = self.comparable(left, right.clone())?;
-        let condition = match relation {
+        Ok((self.related(a, *relation, b), right))
+    }
+
+    fn related(&mut self, a: Reg, relation: Relation, b: Reg) -> Condition {
+        match relation {
             Relation::Equal => self.code.equality(a, b),
             Relation::Less => Condition(a, Test::Less, b),
             Relation::AtMost => Condition(a, Test::AtMost, b),
             Relation::Greater => Condition(b, Test::Less, a),
             Relation::AtLeast => Condition(b, Test::AtMost, a),
             _ => self.code.equality(a, b).is(false),
-        };
-        Ok((condition, right))
+        }
     }
 
     /// Two numbers that compare as the terms do.

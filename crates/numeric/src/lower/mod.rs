@@ -16,6 +16,7 @@ mod memo;
 mod moves;
 mod plain;
 mod play;
+mod powers;
 mod questions;
 mod reals;
 mod recursion;
@@ -186,6 +187,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn arithmetic(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Lowered<Term> {
+        if operator == Operator::Quotient
+            && let Ok([a, b]) = self.with_power(left, right, 0)
+        {
+            return Ok(Term::Int(self.code.divide(a, Op::Quotient, b)));
+        }
         let (left, right) = (self.value(left)?, self.value(right)?);
         let (a, b) = match (operator, &left, &right) {
             (Operator::Add, ..) if left.kind().is_some() => return self.joined(left, right),

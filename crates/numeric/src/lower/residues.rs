@@ -7,6 +7,11 @@ use crate::machine::{Interval, Op, Reg, Test};
 
 impl Lowering<'_> {
     pub(super) fn remainder(&mut self, dividend: &Expr, divisor: &Expr) -> Lowered<Reg> {
+        if !matches!(dividend.node, Node::Arithmetic(operator, ..) if operator != Operator::Quotient)
+            && let Ok([a, b]) = self.with_power(dividend, divisor, 0)
+        {
+            return Ok(self.code.divide(a, Op::Remainder, b));
+        }
         let modulus = self.int(divisor)?;
         let congruent = self.congruent(dividend, modulus)?;
         Ok(self.code.divide(congruent, Op::Remainder, modulus))

@@ -3,7 +3,7 @@
 use super::builder::Definition;
 use super::numbers;
 use super::{
-    Builder, Condition, Function, Instruction, Interval, Label, Op, Operand, REFUSED, Reg, Test, Var,
+    Builder, Condition, Function, Instruction, Interval, Label, Layout, Op, Operand, REFUSED, Reg, Test, Var,
 };
 
 /// A loop of at most this many turns is paid for as it starts, and a longer one turn by turn.
@@ -225,14 +225,29 @@ impl Builder {
             self.require(exponent, Test::Less, 63);
             return self.op(1, Op::ShiftLeft, exponent);
         }
-        let (of, to) = (self.bounds(base), self.bounds(exponent));
-        let most = of.high.max(1).saturating_pow(to.high.clamp(0, 64) as u32);
-        self.call(
-            numbers::power,
-            base,
-            exponent,
-            if of.low >= 0 { Interval::new(0, most) } else { Interval::ALL },
-        )
+        if self.bounds(base).low < 0 {
+            return self.call(numbers::power, base, exponent, Interval::ALL);
+        }
+        let power = self.capped_power(base, exponent);
+        self.require(power, Test::Less, i64::MAX);
+        power
+    }
+
+    /// The power of a natural number, or the largest word if that is less.
+    pub fn capped_power(&mut self, base: Reg, exponent: Reg) -> Reg {
+        self.require(0, Test::AtMost, exponent);
+        let (of, to, cap) = (self.bounds(base), self.bounds(exponent), numbers::capped_power);
+        let bounds = Interval::new(of.low.min(1), cap(of.high.max(1), to.high));
+        let Some(base) = self.known(base).filter(|_| self.known(exponent).is_none()) else {
+            return self.call(cap, base, exponent, bounds);
+        };
+        if base == 2 && to.high < 63 {
+            return self.op(1, Op::ShiftLeft, exponent);
+        }
+        let powers: Vec<_> = (0..64).map(|exponent| cap(base, exponent).into()).collect();
+        let powers = self.data(&Layout::of_items(&powers).expect("they are words").into());
+        let place = self.op(exponent, Op::Min, 63);
+        self.load(powers, place, bounds)
     }
 
     /// Opens a loop over `low..=high`, from `high` if `downwards`.

@@ -24,6 +24,11 @@ pub extern "C" fn power(base: i64, exponent: i64) -> i64 {
     u32::try_from(exponent).ok().and_then(|exponent| base.checked_pow(exponent)).unwrap_or(REFUSED)
 }
 
+/// Of natural numbers. It is the largest word if the power is larger.
+pub extern "C" fn capped_power(base: i64, exponent: i64) -> i64 {
+    base.saturating_pow(exponent.clamp(0, 64) as u32)
+}
+
 pub extern "C" fn gcd(a: i64, b: i64) -> i64 {
     Int::from(a).gcd(&b.into()).to_i64().unwrap_or(REFUSED)
 }

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use bouton_budget::Budget;
+use bouton_inventions::any;
 use bouton_inventions::numbers::Writer;
 use bouton_inventions::wasteful::wasteful_rules;
 use bouton_numeric::Backend;
@@ -133,6 +134,10 @@ fn sifted_loops_agree_with_the_plain_search() {
             "for k in 1..p // 9 -> parts((k, q) for _ in 3..p % k)",
             "for k in 2..p - q if is_prime(k) -> (p - k, k % 3)",
             "for j in [2, 3], k in 1..p if is_power(k, j) and k != q -> (p - k, j - 1)",
+            "for k in 2..p + q -> (p // k, q)",
+            "for e in 0..70 with d = p // (q + 2)**e % 3 if 3^e > q and p % 2^e != 1 -> (p - d - 1, q)",
+            "for e in 0..45 if (q * 5)**e <= p or p == 5^e -> (p - e - 1, q)",
+            "for k in [2^e for e in 0..90] -> (p - k, q)",
             "for k in 1..p if 7 // (k - 150) < 1 and bit_and(k, 5) == 1 -> (p - k, q)",
         ],
         BACKENDS
@@ -312,6 +317,30 @@ fn short_lists_agree_with_the_plain_search() {
         let found = engine.value(Measure::Outcome, &state(&rules, &[40, 40]), Effort::Full, &budget);
         assert_eq!(found.unwrap(), Reply::Declined);
     }
+}
+
+#[test]
+fn sets_of_coins_agree_with_the_plain_search() {
+    let (budget, mut answered) = (Budget::new(), 0);
+    for (seed, mut random) in bouton_inventions::seeds(24).enumerate() {
+        let test = any!(&mut random; "x not in coins", "all(y not in coins for y in x..c - 1)", "x + 9 > c",
+            "not {{x, x + 1}} <= coins + {{4}} and x not in coins and max(coins) != x + 5");
+        let target = any!(&mut random; "coins - {{c}} + {{x}}", "coins + {{x}} - {{c}}");
+        let more = any!(&mut random; "", "where sum(coins) != 30", "\nmisere", "\nreach coins - {{0}} <= {{1..5}} to lose");
+        let text = format!(
+            "position coins: set {more}\nmove for c in coins, x in c - 12..c - 1 if {test} -> {target}"
+        );
+        let coins = [random.i64(0..6), random.i64(0..9), 33].map(Value::from);
+        let (rules, state) = (rules(&text), State::new(Value::set(coins)));
+        let (mut engine, mut search) = (BACKENDS[seed % 2].engine(&rules).unwrap(), Search::new(&rules));
+        for measure in measures(&rules) {
+            if let Reply::Answer(found) = engine.value(measure, &state, Effort::Full, &budget).unwrap() {
+                assert_eq!(Some(found), plain(&mut search, measure, &state).unwrap(), "{state:?}\n{text}");
+                answered += 1;
+            }
+        }
+    }
+    assert!(answered > 20, "only {answered} were answered");
 }
 
 #[test]
