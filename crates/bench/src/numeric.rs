@@ -238,16 +238,10 @@ const WORDINGS: &[Wordings] = &[
         "take a prime or halve",
         "sum(grundy(n) for n in 0..20000)",
         "position n\nmove for p in 2..n if is_prime(p) -> n - p\nmove if n > 0 -> n // 2",
-        &[
-            (
-                "a test of what is left",
-                "position n\nlet prime(p) = p > 1 and all(p % d != 0 for d in 2..p - 1)\nmove for m in 0..n - 1 if prime(n - m) -> m\nmove if n > 0 -> n // 2",
-            ),
-            (
-                "a list of primes",
-                "param primes = [p for p in 2..10^5 if is_prime(p)]\nposition n\nmove for p in primes -> n - p\nmove if n > 0 -> n // 2",
-            ),
-        ],
+        &[(
+            "a test of what is left",
+            "position n\nlet prime(p) = p > 1 and all(p % d != 0 for d in 2..p - 1)\nmove for m in 0..n - 1 if prime(n - m) -> m\nmove if n > 0 -> n // 2",
+        )],
     ),
     (
         "subtract a square",

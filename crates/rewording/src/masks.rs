@@ -13,10 +13,13 @@ use bouton_rules::{
 use bouton_solve::{Effort, Engine, Measure, Reply};
 
 use crate::algebra::constant;
+use crate::templates::slot_of;
 use crate::{MOST_NODES, Rewording};
 
 /// Every choice of masks among the fields is tried, so they must be few.
 const MOST_FIELDS: usize = 5;
+/// Where moves only clear ones, a position with at most so many is solved sooner than the rules on sets are compiled.
+const FEW_ONES: usize = 14;
 
 /// An engine for rules with masks. `make` is given the rules on sets, and must decline where a rule can fail.
 pub fn on_masks(rules: &Rules, make: fn(&Arc<Rules>) -> Option<Box<dyn Engine>>) -> Option<Box<dyn Engine>> {
@@ -28,9 +31,10 @@ pub fn on_masks(rules: &Rules, make: fn(&Arc<Rules>) -> Option<Box<dyn Engine>>)
         rules.moves.iter().flat_map(|line| line.clauses.iter().map(Clause::expr).chain([&line.target]));
     let exprs = lines.chain(rules.functions.iter().map(|function| &function.body.expr));
     exprs.flat_map(Expr::descendants).take(MOST_NODES).find(|expr| is_bitwise(expr))?;
-    // The masks that work include the least such choice, which so comes first.
-    let (masks, rules) = (1..1 << count).find_map(|masks| Some((masks, Translation::of(rules, masks)?)))?;
-    Some(Box::new(Masks { masks, engine: Some(make(&Arc::new(rules))?), method: String::new() }))
+    // A choice comes before those that add to it, so no other field is made a mask needlessly.
+    let Translation { rules, masks, may_grow, .. } =
+        (1..1 << count).find_map(|masks| Translation::of(rules, masks))?;
+    Some(Box::new(Masks { masks, may_grow, engine: Some(make(&Arc::new(rules))?), method: String::new() }))
 }
 
 fn is_bitwise(expr: &Expr) -> bool {
@@ -53,30 +57,44 @@ struct Translation {
     /// The work on the present line or function, and its names that hold masks.
     rewording: Rewording,
     names: Vec<Slot>,
+    /// Its names that run through ranges.
+    counters: Vec<Slot>,
     nodes: usize,
     has_bitwise: bool,
+    /// Some operation may add ones to a mask.
+    may_grow: bool,
 }
 
 impl Translation {
-    fn of(written: &Rules, masks: u32) -> Option<Rules> {
+    fn of(written: &Rules, masks: u32) -> Option<Self> {
         let (rules, rewording) = (written.clone(), Rewording::new(0, &written.span));
-        let mut this = Self { rules, masks, rewording, names: Vec::new(), nodes: 0, has_bitwise: false };
+        let mut this = Self {
+            rules,
+            masks,
+            rewording,
+            names: Vec::new(),
+            counters: Vec::new(),
+            nodes: 0,
+            has_bitwise: false,
+            may_grow: false,
+        };
         let (mut moves, mut endings, mut condition) =
             (written.moves.clone(), written.endings.clone(), written.condition.clone());
         moves.iter_mut().try_for_each(|line| this.line(line))?;
         for body in endings.iter_mut().map(|reach| &mut reach.condition).chain(&mut condition) {
             (!this.body(body, Vec::new())?).then_some(())?;
         }
-        let mut rules = this.rules;
+        let rules = &mut this.rules;
         (rules.moves, rules.endings, rules.condition) = (moves, endings, condition);
         for (_, field) in rules.fields.iter_mut().enumerate().filter(|(field, _)| masks >> field & 1 == 1) {
             field.kind = FieldKind::Set;
         }
-        this.has_bitwise.then_some(rules)
+        this.has_bitwise.then_some(this)
     }
 
     fn line(&mut self, line: &mut MoveLine) -> Option<()> {
-        (self.rewording.fresh, self.names, line.label) = (line.locals.len(), Vec::new(), None);
+        (self.rewording.fresh, self.names, self.counters, line.label) =
+            (line.locals.len(), Vec::new(), Vec::new(), None);
         self.clauses(&mut line.clauses)?;
         self.target(&mut line.target)?;
         line.points.iter_mut().chain(&mut line.again).try_for_each(|expr| self.plain(expr))?;
@@ -86,11 +104,15 @@ impl Translation {
 
     /// Whether its value is a mask.
     fn body(&mut self, body: &mut Body, names: Vec<Slot>) -> Option<bool> {
-        let outer = (self.rewording.fresh, std::mem::replace(&mut self.names, names));
+        let outer = (
+            self.rewording.fresh,
+            std::mem::replace(&mut self.names, names),
+            std::mem::take(&mut self.counters),
+        );
         self.rewording.fresh = body.locals.len();
         let is_mask = self.expr(&mut body.expr);
         body.locals.resize(self.rewording.fresh, "_".into());
-        (self.rewording.fresh, self.names) = outer;
+        (self.rewording.fresh, self.names, self.counters) = outer;
         is_mask
     }
 
@@ -98,6 +120,10 @@ impl Translation {
         clauses.iter_mut().try_for_each(|clause| match clause {
             Clause::With(Pattern::Name(slot), value) => {
                 self.expr(value).map(|is_mask| self.names.extend(is_mask.then_some(*slot)))
+            }
+            Clause::For(Pattern::Name(slot), range @ Expr { node: Node::Range(..), .. }) => {
+                self.counters.push(*slot);
+                self.plain(range)
             }
             _ => self.plain(clause.expr_mut()),
         })
@@ -162,7 +188,16 @@ impl Translation {
             let is_field = |inner: &Expr| matches!(inner.node, Node::Field(_));
             return (!(is_bitwise(expr) && expr.children().into_iter().any(is_field))).then_some(false);
         }
+        // A loop through all patterns of bits has far more turns than a board has moves.
+        let is_counter = |operand: &Expr| slot_of(operand).is_some_and(|slot| self.counters.contains(&slot));
+        (!expr.children().into_iter().any(is_counter)).then_some(())?;
         self.has_bitwise |= is_bitwise(expr);
+        self.may_grow |= match expr.node {
+            Node::Arithmetic(Operator::Subtract, ..) => !are_masks[0],
+            Node::Arithmetic(Operator::Add | Operator::Xor | Operator::Multiply, ..)
+            | Node::Builtin(Builtin::BitOr, _) => true,
+            _ => false,
+        };
         let (new, is_mask) = self.on_sets(expr, &are_masks)?;
         *expr = new;
         Some(is_mask)
@@ -215,6 +250,7 @@ impl Translation {
 
 struct Masks {
     masks: u32,
+    may_grow: bool,
     /// `None` once it has declined.
     engine: Option<Box<dyn Engine>>,
     method: String,
@@ -238,6 +274,9 @@ impl Engine for Masks {
             Some(if self.masks >> field & 1 == 1 { Value::set(places) } else { value.clone() })
         };
         let fields: Option<Vec<Value>> = state.position.fields().iter().enumerate().map(field).collect();
+        let ones =
+            |fields: &[Value]| fields.iter().flat_map(Value::items).map(|ones| ones.len()).sum::<usize>();
+        let fields = fields.filter(|fields| self.may_grow || ones(fields) > FEW_ONES);
         let (Some(engine), Some(fields)) = (&mut self.engine, fields) else { return Ok(Reply::Declined) };
         let state = State { position: Value::from_fields(fields), turn: state.turn };
         let reply = engine.value(measure, &state, effort, budget)?;

@@ -40,6 +40,10 @@ fn reworded_rules_have_the_same_moves_and_errors() {
             let fields = [random.i64(-1..61), random.i64(-1..13)];
             let position = Value::tuple(fields.map(Value::from));
             let expected = moves(&written, &position);
+            // A limit of the language may be met later than before, or not at all.
+            if expected.1.as_ref().is_some_and(|error| error.contains("the limit of")) {
+                continue;
+            }
             compared += expected.0.len();
             assert_eq!(moves(&reworded, &position), expected, "{position}\n{text}");
         }
@@ -126,7 +130,8 @@ fn mask_rules(random: &mut fastrand::Rng) -> String {
         "bit_or(a, d) == a and a % 2^i != b % 4", "count(has(a, k) for k in 0..i) % 2 == 1 and owns(i)", "a != 0");
     let less =
         any!(random; "a - 2^i", "a - bit_and(a, d)", "bit_and(a, 63 - d)", "a // 2", "a - d", "a % 2^i");
-    let other = any!(random; "b", "b xor d", "bit_or(b, d)", "b + 2^i", "b * 2 % 16", "if i > 2 then 5 else b", "d - 3");
+    let other =
+        any!(random; "b xor d", "bit_or(b, d)", "b + 2^i", "b * 2 % 16", "if i > 2 then d - 4 else b xor 1");
     let ending = any!(random; "", "misere", "reach bit_and(b, 5) == 5 to lose");
     format!(
         "position a, b\nlet has(m, i) = m // 2^i % 2 == 1\nlet owns(i) = has(a, i)

@@ -24,16 +24,13 @@ use bouton_rewording::{reword, with_a_list};
 const LONGEST: usize = 6;
 /// The most cells in a board.
 const MOST_CELLS: u64 = 256;
-const SMALL_ITEM: u64 = 32;
 
 /// Whether a list is better solved as a board, with a cell for each unit of its items, as in Chomp. A board soon gets
 /// too wide, or its moves too many, while a table suffers from each further field.
 fn is_board(sizes: &[u64], stays_sorted: impl FnOnce() -> bool) -> bool {
     let fits = sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= MOST_CELLS;
     // Sorted lists of four fill only a 24th of their table.
-    fits && (sizes.len() > 4
-        || sizes.iter().all(|&size| size < SMALL_ITEM)
-        || sizes.len() == 4 && stays_sorted())
+    fits && (sizes.len() > 4 || sizes.iter().all(|&size| size < 32) || sizes.len() == 4 && stays_sorted())
 }
 
 /// How numbers stand for the fields: the list's first item takes its place among them, and the others come last.
@@ -177,9 +174,8 @@ impl Engine for Spread {
         let Some(numbers) = self.spreading.arranged(fields, items) else { return Ok(Reply::Declined) };
         let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
         let Some(sizes) = sizes else { return Ok(Reply::Declined) };
-        let boards = |this: &Self| match this.is_set {
-            true => this.is_small && sizes.iter().all(|&size| size < SMALL_ITEM),
-            false => this.is_small && is_board(&sizes, || this.stays_sorted(state, budget)),
+        let boards = |this: &Self| {
+            this.is_small && is_board(&sizes, || !this.is_set && this.stays_sorted(state, budget))
         };
         let Some(game) = self.game(items.len(), boards) else { return Ok(Reply::Declined) };
         let state = State { position: Value::from_fields(numbers), turn: state.turn };

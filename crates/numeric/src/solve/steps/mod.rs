@@ -1,7 +1,7 @@
 //! Retrograde analysis of a whole table, 64 states at a time, where the moves go few different distances in it.
 //!
 //! On a board, a move of a piece adds the same *step* to the number of the cell wherever it is played. A bit for each
-//! state and step then holds the graph, and the sources of a word of states are that word shifted back by each step.
+//! target and step then holds the graph, and the sources of a word of states are that word shifted back by each step.
 //! Results spread level by level as in [`super::graph`]. The counts of open moves are kept a binary digit to a
 //! word, so that a word of states is counted down at once.
 
@@ -42,17 +42,14 @@ const WON: usize = 2;
 /// Blocks, each with the bits of some of its states.
 type States = Vec<(usize, u64)>;
 
-/// The states of a block at which moves with one step arrive.
-struct Arrow {
-    targets: u64,
-    step: i64,
-}
-
-/// The moves, backwards.
+/// The moves, backwards. An *arrow* is the states of a block at which moves with one step arrive.
 struct Arrows {
+    steps: Vec<i64>,
     /// Where each block's begin, and last where they all end.
     starts: Vec<usize>,
-    all: Vec<Arrow>,
+    /// Each arrow, and the number of its step.
+    targets: Vec<u64>,
+    numbers: Vec<u8>,
 }
 
 /// How many moves in the box each state has that have not been found to fail.
@@ -166,43 +163,45 @@ impl Arrows {
         meter: &mut Meter,
         mut visit: impl FnMut(&mut Planes, usize, u64),
     ) -> Result<()> {
-        let arrows = &self.all[self.starts[block]..self.starts[block + 1]];
-        for arrow in arrows.iter().filter(|arrow| arrow.targets & bits != 0) {
-            for (block, sources) in shifted(block, arrow.targets & bits, -arrow.step) {
+        let (first, end) = (self.starts[block], self.starts[block + 1]);
+        let arrows = self.targets[first..end].iter().zip(&self.numbers[first..end]);
+        for (targets, &number) in arrows.filter(|(targets, _)| *targets & bits != 0) {
+            for (block, sources) in shifted(block, targets & bits, -self.steps[usize::from(number)]) {
                 let sources = planes.open.get(block).map_or(0, |open| open & sources);
                 if sources != 0 {
                     visit(planes, block, sources);
                 }
             }
         }
-        Ok(meter.spend(1 + arrows.len())?)
+        Ok(meter.spend(1 + end - first)?)
     }
 }
 
 impl Graph {
-    /// Turns the moves round, and drops those that lead to no state.
+    /// Counts the moves, and drops those that lead to no state.
     fn new(Survey { planes, steps, moves, room }: Survey, meter: &mut Meter) -> Result<Self> {
         let (blocks, digits) = (planes.open.len(), steps.len().max(1).ilog2() as usize + 1);
         let mut counts = Counts { words: zeros(blocks * digits), digits };
-        let mut arrows = Arrows { starts: vec![0], all: Vec::new() };
+        // The arrows take the place of the rows that have been read.
+        let (mut targets, mut numbers, mut starts, mut end) = (moves, zeros(blocks * room), vec![0], 0);
         for block in 0..blocks {
             meter.spend(1 + steps.len())?;
             let legal = planes.ended.iter().fold(planes.open[block], |all, ended| all | ended[block]);
-            for (number, &step) in steps.iter().enumerate() {
-                let mut targets = 0;
-                for (from, bits) in
-                    shifted(block, legal, -step).into_iter().filter(|&(from, _)| from < blocks)
-                {
-                    let sources = bits & moves[from * room + number];
-                    if sources != 0 {
-                        counts.raise(from, sources);
-                        targets |= sources.rotate_left(step as u32 % 64);
-                    }
-                }
-                arrows.all.extend((targets != 0).then_some(Arrow { targets, step }));
+            for number in 0..room.min(steps.len()) {
+                let states = targets[block * room + number] & legal;
+                (targets[end], numbers[end]) = (states, number as u8);
+                end += usize::from(states != 0);
             }
-            arrows.starts.push(arrows.all.len());
+            for arrow in starts[block]..end {
+                let sources = shifted(block, targets[arrow], -steps[usize::from(numbers[arrow])]);
+                sources
+                    .into_iter()
+                    .filter(|&(_, bits)| bits != 0)
+                    .for_each(|(from, bits)| counts.raise(from, bits));
+            }
+            starts.push(end);
         }
+        let arrows = Arrows { steps, starts, targets, numbers };
         Ok(Self { planes, arrows, counts })
     }
 

@@ -24,7 +24,7 @@ const HASH_BITS: i64 = 13;
 pub struct Survey {
     pub planes: Planes,
     pub steps: Vec<i64>,
-    /// A row for each block, of `room` words: the states that have each step, whether or not it is legal.
+    /// A row for each block and one more, of `room` words: the cells at which each step arrives, whether or not they are states.
     pub moves: Vec<u64>,
     pub room: usize,
 }
@@ -32,9 +32,10 @@ pub struct Survey {
 /// `None` if the moves go too many different distances, or memory is short.
 pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<Option<Survey>> {
     let (mut foreseen, blocks) = (Foreseen::default(), grid.size().div_ceil(64));
-    // The planes, the counts and a level take about 20 words a block, and the arrows up to twice the moves.
-    let fits =
-        |room: usize| blocks as f64 * 8.0 * (3 * room + 20) as f64 <= 0.9 * budget.memory_left() as f64;
+    // The planes, the counts and a level take about 20 words a block, and each word of the moves gets a byte for its step.
+    let fits = |room: usize| {
+        blocks as f64 * 8.0 * (room + room / 8 + 20) as f64 <= 0.9 * budget.memory_left() as f64
+    };
     if !fits(0) {
         return Ok(None);
     }
@@ -47,7 +48,7 @@ pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<O
     let (Some(mut routine), mut steps) = (routine, foreseen.steps) else { return Ok(None) };
     let mut room = MOST_STEPS.min(steps.len() + UNFORESEEN * foreseen.others).max(1);
     while fits(room) {
-        let mut moves = zeros(blocks * room);
+        let mut moves = zeros((blocks + 1) * room);
         routine.exchange()[..2].copy_from_slice(&[address(moves.as_mut_ptr()), 8 * room as i64]);
         let mut number = |_, words: &mut [i64]| {
             let number = steps.iter().position(|&step| step == words[0]).unwrap_or(steps.len());
@@ -55,7 +56,7 @@ pub fn survey(workshop: &mut Workshop, grid: &Grid, budget: &Budget) -> Result<O
             words[0] = number as i64;
             Ok(number < room)
         };
-        // SAFETY: the planes and the moves have a row for each block of the grid, and every step's number is below `room`.
+        // SAFETY: the planes have a word for each block of the grid, the moves a row more, and every step's number is below `room`.
         match unsafe { routine.run(&workshop.game.rules, budget, &mut number) }? {
             Some(DONE) => return Ok(Some(Survey { steps, room, moves, planes })),
             Some(_) if room >= MOST_STEPS => break,
@@ -86,8 +87,7 @@ fn write(lowering: &mut Lowering, grid: &Grid, planes: &mut Planes, foreseen: &m
     let visit = |this: &mut Lowering, state: &[Reg], block: Reg, bit: Reg, foreseen: &mut Foreseen| {
         let code = &mut this.code;
         let (failure, next) = (code.cold_label(), code.label());
-        let offset = code.op(block, Op::Multiply, arguments[1]);
-        let moves = Array { address: code.op(arguments[0], Op::Add, offset), width: Width::I64 };
+        let moves = [arguments[0], arguments[1]];
         let mut recorder =
             Recorder { grid, state, block, bit, doubtful, exits, moves, numbers, full, foreseen };
         this.failing_to(failure, |this| {
@@ -153,8 +153,8 @@ struct Recorder<'r> {
     /// The addresses of these planes.
     doubtful: i64,
     exits: [i64; 3],
-    /// The block's row.
-    moves: Array,
+    /// The address of the moves, and the bytes in a row of them.
+    moves: [Reg; 2],
     /// Each entry is a step, made positive, above 16 bits for its number.
     numbers: Array,
     full: Label,
@@ -162,29 +162,44 @@ struct Recorder<'r> {
 }
 
 impl Recorder<'_> {
-    /// Sets the bits of the state, or of the stretch so far, in the word that `place` finds.
-    fn record(
-        &mut self,
-        lowering: &mut Lowering,
-        place: impl FnOnce(&mut Self, &mut Builder) -> Lowered<(Array, Reg)>,
-    ) -> Lowered {
+    /// Lowers `set` for the state or the stretch so far, with a word that has a low bit for each of its states.
+    fn record(lowering: &mut Lowering, set: impl FnOnce(&mut Builder, Reg) -> Lowered) -> Lowered {
         let (is_drifting, zero) = (lowering.code.is_drifting(), lowering.code.constant(0));
         let set = |this: &mut Lowering, steps: Reg| {
-            let code = &mut this.code;
-            let ((words, index), past) = (place(self, code)?, code.op(2, Op::ShiftLeft, steps));
-            let ones = code.op(past, Op::Subtract, 1);
-            let bits = code.op(ones, Op::ShiftLeft, self.bit);
-            code.set_bits(words, index, bits);
-            Ok(())
+            let past = this.code.op(2, Op::ShiftLeft, steps);
+            let ones = this.code.op(past, Op::Subtract, 1);
+            set(&mut this.code, ones)
         };
         if is_drifting { lowering.for_the_stretch(set) } else { set(lowering, zero) }
     }
 
     /// Records in the plane at this address.
     fn mark(&mut self, lowering: &mut Lowering, plane: impl Operand) -> Lowered {
-        self.record(lowering, |this, code| {
-            Ok((Array { address: plane.into_reg(code), width: Width::I64 }, this.block))
+        Self::record(lowering, |code, ones| {
+            let (plane, bits) = (
+                Array { address: plane.into_reg(code), width: Width::I64 },
+                code.op(ones, Op::ShiftLeft, self.bit),
+            );
+            code.set_bits(plane, self.block, bits);
+            Ok(())
         })
+    }
+
+    /// Records the cells at which a step arrives. Those of a stretch may run on into the next block.
+    fn arrive(&mut self, code: &mut Builder, step: Reg, ones: Reg) -> Lowered {
+        let ([start, row], number) = (self.moves, self.number(code, step)?);
+        let place = code.op(self.bit, Op::Add, step);
+        let further = code.op(place, Op::Halve, 6);
+        let block = code.op(self.block, Op::Add, further);
+        let offset = code.op(block, Op::Multiply, row);
+        let (address, bits) = (code.op(start, Op::Add, offset), code.op(ones, Op::ShiftLeft, place));
+        code.set_bits(Array { address, width: Width::I64 }, number, bits);
+        if code.known(ones) != Some(1) {
+            let (rest, room) = (code.op(ones, Op::ShiftRight, 1), code.op(place, Op::Xor, 63));
+            let (address, bits) = (code.op(address, Op::Add, row), code.op(rest, Op::ShiftRight, room));
+            code.set_bits(Array { address, width: Width::I64 }, number, bits);
+        }
+        Ok(())
     }
 
     /// Where a `reach` line ends the game, marks the plane for its lead, and jumps.
@@ -235,7 +250,7 @@ impl Player for Recorder<'_> {
             let step = self.grid.distance(code, self.state, &option);
             let slope = code.slope(step);
             code.known(slope).filter(|&slope| slope == 0).ok_or(Unsupported)?;
-            self.record(lowering, |this, code| Ok((this.moves, this.number(code, step)?)))?;
+            Self::record(lowering, |code, ones| self.arrive(code, step, ones))?;
         }
         lowering.code.jump(next);
         lowering.code.mark(outside);
