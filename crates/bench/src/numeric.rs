@@ -271,6 +271,21 @@ const WORDINGS: &[Wordings] = &[
         )],
     ),
     (
+        "coins in a row",
+        "score([i * i % 1009 for i in 1..3000])",
+        "position row: list\nmove if row != [] -> row[1:] scoring row[0]\nmove if row != [] -> row[:-1] scoring row[-1]",
+        &[
+            (
+                "a function",
+                "let without(r, i) = r[:i] + r[i + 1:]\nposition row: list\nmove if row != [] for i in [0, len(row) - 1] -> without(row, i) scoring row[i]",
+            ),
+            (
+                "copies",
+                "position row: list\nmove if row != [] -> [row[i] for i in 1..len(row) - 1] scoring row[0]\nmove if row != [] -> [row[i] for i in 0..len(row) - 2] scoring row[-1]",
+            ),
+        ],
+    ),
+    (
         "split into equal heaps",
         "sum(grundy(n) for n in 1..200000)",
         "position n\nmove for d in divisors(n) if d > 1 -> if d % 2 == 1 then n // d else 0",

@@ -88,6 +88,8 @@ const CONDITIONS: &[&str] = &[
     "1 // (k - E) < 5",
     "floor(sqrt(k))^2 == k",
     "E // 7^(k + 9) % 7 == E % 3^k",
+    "floor(E / k) * k == p",
+    "k % floor(p / q) == E",
     "5^k > E",
     "B",
 ];

@@ -32,6 +32,7 @@ mod quotients;
 mod scope;
 mod sets;
 mod signs;
+mod slices;
 mod templates;
 
 use std::sync::Arc;
@@ -152,6 +153,9 @@ impl Rewording {
     fn line(line: &MoveLine, rules: &Rules, is_plainer: &mut bool) -> Option<MoveLine> {
         let mut line = sets::with_listed_subsets(line, rules).unwrap_or_else(|| line.clone());
         let mut this = Self::new(line.locals.len(), &line.span);
+        let mut scope = Scope::new(rules);
+        line.clauses.iter().take(MOST_CLAUSES).for_each(|clause| _ = scope.learn(clause));
+        this.slices(&mut line.target, &scope);
         let legal = this.signs_of(&line.target, rules);
         line.clauses = this.clauses(&line.clauses, &legal, Scope::new(rules));
         line.locals.resize(this.fresh, "_".into());

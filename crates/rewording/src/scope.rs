@@ -185,10 +185,19 @@ impl<'r> Scope<'r> {
         } else if self.numbers.iter().any(|number| same(number, expr)) {
             return Some(Number);
         }
-        if let Node::Builtin(Floor, real) = &expr.node
-            && let Node::Builtin(Sqrt, square) = &real[0].node
+        if let Node::Builtin(Floor, real) = &expr.node {
+            expr.node = match &real[0].node {
+                Node::Builtin(Sqrt, square) => Node::Builtin(Isqrt, square.clone()),
+                Node::Arithmetic(Operator::Divide, a, b) => {
+                    Node::Arithmetic(Operator::Quotient, a.clone(), b.clone())
+                }
+                _ => return None,
+            };
+        }
+        if let Node::Builtin(Len, row) = &expr.node
+            && matches!(row[0].node, Node::Field(field) if !self.rules.fields[field].kind.is_number())
         {
-            expr.node = Node::Builtin(Isqrt, square.clone());
+            return Some(Number);
         }
         // Only a range that is written in a collection is spliced, and not one that a name stands for.
         let is_range = |expr: &Expr| matches!(expr.node, Node::Range(..));

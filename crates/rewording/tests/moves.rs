@@ -72,6 +72,22 @@ fn rules_without_repeats_have_the_same_options() {
 }
 
 #[test]
+fn copies_of_a_list_become_the_same_slices() {
+    for mut random in bouton_inventions::seeds(100) {
+        let (low, gap) = (random.i64(-1..3), random.i64(0..4));
+        let copy = any!(&mut random; "{low}..len(row) - {gap}", "0..len(row) - 1 if j != i - {gap}");
+        let text =
+            format!("position row: list\nmove for i in [0, len(row) - 1, 2] -> [row[j] for j in {copy}]");
+        let (written, row) = (rules(&text), Value::list((0..random.i64(0..5)).map(Value::from)));
+        let reworded = bouton_rewording::reworded(&written);
+        assert_eq!(reworded.is_some(), low >= 0 && gap > 0 || copy.contains("if"), "{text}");
+        if let Some(reworded) = reworded {
+            assert_eq!(moves(&reworded.rules, &row), moves(&written, &row), "{row}\n{text}");
+        }
+    }
+}
+
+#[test]
 fn reworded_loops_pass_over_vast_ranges() {
     for (clauses, count) in [
         ("for k in 1..n if n % k == 0", 169),

@@ -217,23 +217,36 @@ fn unrolled(line: &MoveLine) -> Vec<MoveLine> {
     items.iter().map(with).collect::<Option<_>>().unwrap_or_else(|| vec![line.clone()])
 }
 
-/// A line's target, with the names that stand for a slice replaced by that slice.
+/// A line's target, with the names and the calls that stand for slices replaced by those slices.
 fn spelt_out(line: &MoveLine, rules: &Rules) -> Expr {
-    let meaning = |expr: &Expr| match expr.node {
+    let meaning = |expr: &Expr| match &expr.node {
         Node::Local(slot) => line.clauses.iter().find_map(|clause| match clause {
-            Clause::With(Pattern::Name(name), value) if *name == slot => Some(value),
+            Clause::With(Pattern::Name(name), value) if name == slot => Some(value.clone()),
             _ => None,
         }),
-        Node::Call(function, _) => Some(&rules.functions[function])
-            .filter(|function| function.body.locals.is_empty())
-            .map(|function| &function.body.expr),
+        Node::Call(function, arguments) => {
+            // An argument that is not read would no longer be worked out, so it must be one that cannot fail.
+            let is_plain =
+                |argument: &Expr| matches!(argument.node, Node::Field(_) | Node::Local(_) | Node::Const(_));
+            let Body { expr, locals } = &rules.functions[*function].body;
+            let mut body =
+                (locals.len() == arguments.len() && arguments.iter().all(is_plain)).then(|| expr.clone())?;
+            body.replace(&|node| {
+                if let Node::Local(slot) = node { Some(arguments[*slot].node.clone()) } else { None }
+            });
+            Some(body)
+        }
         _ => None,
+    };
+    let is_sliced = |value: &Expr| match &value.node {
+        Node::Arithmetic(Operator::Add, front, _) => matches!(front.node, Node::Slice(..)),
+        node => matches!(node, Node::Slice(..)),
     };
     let mut target = line.target.clone();
     let mut pending = vec![&mut target];
     while let Some(expr) = pending.pop() {
-        if let Some(value) = meaning(expr).filter(|value| matches!(value.node, Node::Slice(..))) {
-            *expr = value.clone();
+        if let Some(value) = meaning(expr).filter(is_sliced) {
+            *expr = value;
         } else {
             pending.extend(expr.children_mut());
         }

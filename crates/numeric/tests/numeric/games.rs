@@ -260,6 +260,7 @@ fn slices_of_a_list_agree_with_the_plain_search() {
         "position row: int list\nmove if row != [] -> row[1:] scoring row[0]\nmove if row != [] -> row[:-1] scoring sum(row[:-1])",
         "position row: int list\nmove if row != [] for (x, rest) in [(row[0], row[1:]), (row[-1], row[:-2])] if x != 7 -> rest scoring x",
         "position row: int list\nmove if row != [] for i in {0, len(row) - 1} -> row[:i] + row[i + 1:] scoring row[i]",
+        "let without(r, i) = r[:i] + r[i + 1:]\nposition row: int list\nmove if row != [] for i in [0, len(row) - 1] -> without(row, i) scoring row[i]",
         "position row: int list\nmove for i in 0..len(row) - 1 if row[i] % 3 == 0 -> row[:i] & row[i + 1:]",
         "position n, row: int list where len(row) != 3\nlet rest = sum(row)\nreach rest % 7 == 0 to lose\n\
          move for k in 1..n + 1 -> (k % 3, row[k:-n - 1])\nmove if n > 0 -> if len(row) > 9 then (n - 1, row) else (0, row[-4:99])",
