@@ -2,12 +2,12 @@
 
 use bouton_rules::{Clause, Expr, Node, Pattern, Value};
 
-use super::Rewording;
 use super::algebra::{reads, same};
 use super::filters::{SHORT, filters, multiple};
 use super::index::fixed;
 use super::scope::Scope;
 use super::templates::slot_of;
+use super::{IS_THOROUGH, Rewording};
 
 /// The numbers from this one on are kept apart, since a list with them could not be compiled.
 const HUGE: i64 = 1 << 62;
@@ -16,7 +16,8 @@ impl Rewording {
     /// A loop that stops soon after a bound that the `later` clauses set, or visits only the divisors that they ask for.
     pub fn ascending(&mut self, head: &Clause, later: Vec<&Clause>, scope: &Scope) -> Option<Vec<Clause>> {
         let Clause::For(Pattern::Name(counter), items) = head else { return None };
-        (!matches!(items.node, Node::Range(..)) && items.is_constant(scope.rules)).then_some(())?;
+        (IS_THOROUGH && !matches!(items.node, Node::Range(..)) && items.is_constant(scope.rules))
+            .then_some(())?;
         let (k, huge, mut inner) = (self.node(Node::Local(*counter)), self.number(HUGE), scope.clone());
         inner.note_number(&k);
         let filters = filters(*counter, later.into_iter(), inner);

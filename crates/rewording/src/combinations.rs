@@ -2,17 +2,21 @@
 
 use bouton_rules::{Builtin, Clause, Expr, MoveLine, Node, Operator, Pattern, Place, Relation, Rules, Slot};
 
-use super::Rewording;
 use super::algebra::{constant, links};
 use super::scope::{Scope, Sort, holds_numbers};
 use super::templates::slot_of;
+use super::{IS_THOROUGH, Rewording};
 
 /// The most items that each get a loop of their own.
 pub const MOST_ITEMS: i64 = 6;
 
 /// A line for each turn of its first loop, if that runs through a few sizes of tuples, multisets or subsets.
 pub fn by_size(line: &MoveLine, rules: &Rules) -> Option<Vec<MoveLine>> {
-    let (Clause::For(Pattern::Name(size), sizes), rest) = line.clauses.split_first()? else { return None };
+    let (Clause::For(Pattern::Name(size), sizes), rest) =
+        line.clauses.split_first().filter(|_| IS_THOROUGH)?
+    else {
+        return None;
+    };
     rest.iter().find(|clause| {
         matches!(&clause.expr().node, Node::Builtin(Builtin::Tuples | Builtin::Multisets | Builtin::Subsets, both)
             if both.get(1).and_then(slot_of) == Some(*size))
@@ -46,7 +50,7 @@ impl Rewording {
             {
                 Some(vec![Clause::For(pattern.clone(), only[0].clone())])
             }
-            (Node::Slice(row, from, to), _) => self.sliced(pattern, row, [from, to], scope),
+            (Node::Slice(row, from, to), _) if IS_THOROUGH => self.sliced(pattern, row, [from, to], scope),
             // A subset that keeps its name would have to be built as a set.
             (Node::Builtin(Subsets, _), Pattern::Name(_)) => None,
             (Node::Builtin(builtin @ (Tuples | Multisets | Subsets), arguments), _) => {

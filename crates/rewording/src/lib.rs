@@ -49,6 +49,8 @@ pub use sets::with_a_list;
 /// Longer lists of clauses, and larger rules, are left alone: the work has no budget, and grows with a square.
 const MOST_CLAUSES: usize = 24;
 const MOST_NODES: usize = 4096;
+/// Whether the rarer rewordings are made. Each would add to what a browser must download.
+const IS_THOROUGH: bool = !cfg!(target_arch = "wasm32");
 
 /// Rules with the same positions and moves that are quicker to play by.
 pub struct Reworded {

@@ -14,7 +14,7 @@ use bouton_solve::{Effort, Engine, Measure, Reply};
 
 use crate::algebra::constant;
 use crate::templates::slot_of;
-use crate::{MOST_NODES, Rewording};
+use crate::{IS_THOROUGH, MOST_NODES, Rewording};
 
 /// Every choice of masks among the fields is tried, so they must be few.
 const MOST_FIELDS: usize = 5;
@@ -25,8 +25,7 @@ const FEW_ONES: usize = 14;
 pub fn on_masks(rules: &Rules, make: fn(&Arc<Rules>) -> Option<Box<dyn Engine>>) -> Option<Box<dyn Engine>> {
     let count = rules.fields.len();
     let is_plain = rules.fields.iter().all(|field| field.kind == FieldKind::Natural) && !rules.unordered;
-    // It would add to what a browser must download.
-    (is_plain && count <= MOST_FIELDS && !cfg!(target_arch = "wasm32")).then_some(())?;
+    (IS_THOROUGH && is_plain && count <= MOST_FIELDS).then_some(())?;
     let lines =
         rules.moves.iter().flat_map(|line| line.clauses.iter().map(Clause::expr).chain([&line.target]));
     let exprs = lines.chain(rules.functions.iter().map(|function| &function.body.expr));

@@ -8,7 +8,7 @@ use super::algebra::{reads, same};
 use super::filters::long_range;
 use super::scope::{Scope, Sort};
 use super::templates::slot_of;
-use super::{MOST_CLAUSES, Rewording, are_small};
+use super::{IS_THOROUGH, MOST_CLAUSES, Rewording, are_small};
 
 /// Rules with the same options, which fail in the same positions. The choices are fewer, in another order and unlabelled.
 pub fn without_repeats(rules: &Rules) -> Option<Rules> {
@@ -22,7 +22,7 @@ pub fn without_repeats(rules: &Rules) -> Option<Rules> {
 }
 
 fn thinned(line: &MoveLine, rules: &Rules) -> Option<MoveLine> {
-    are_small(line.clauses.iter().map(Clause::expr).chain([&line.target])).then_some(())?;
+    (IS_THOROUGH && are_small(line.clauses.iter().map(Clause::expr).chain([&line.target]))).then_some(())?;
     let (mut this, mut line) = (Rewording::new(line.locals.len(), &line.span), line.clone());
     let results = [&mut line.target].into_iter().chain(&mut line.points).chain(&mut line.again);
     this.thin(&mut line.clauses, results.collect(), Scope::new(rules));

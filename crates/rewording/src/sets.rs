@@ -6,16 +6,16 @@ use bouton_rules::{
 };
 use itertools::Itertools;
 
-use super::Rewording;
 use super::algebra::links;
 use super::combinations::MOST_ITEMS;
 use super::scope::Scope;
 use super::templates::slot_of;
+use super::{IS_THOROUGH, Rewording};
 
 /// The same game with a list for its one set. A move to a place that is taken is an error there.
 pub fn with_a_list(rules: &Rules) -> Option<Rules> {
     let set = rules.fields.iter().positions(|field| !field.kind.is_number()).exactly_one().ok()?;
-    (rules.fields[set].kind == FieldKind::Set && !rules.unordered).then_some(())?;
+    (IS_THOROUGH && rules.fields[set].kind == FieldKind::Set && !rules.unordered).then_some(())?;
     let (mut rules, count, list) = (rules.clone(), rules.fields.len(), Listed(Node::Field(set)));
     for line in &mut rules.moves {
         let mut this = Rewording::new(line.locals.len(), &line.span);
@@ -51,7 +51,7 @@ pub fn with_a_list(rules: &Rules) -> Option<Rules> {
 
 /// The line with lists for the subsets whose sum is given, so that this equation can be solved.
 pub fn with_listed_subsets(line: &MoveLine, rules: &Rules) -> Option<MoveLine> {
-    let mut scope = Scope::new(rules);
+    let mut scope = IS_THOROUGH.then(|| Scope::new(rules))?;
     let (place, name, size) = line.clauses.iter().tuple_windows().enumerate().find_map(|(place, clauses)| {
         let (Clause::For(Pattern::Name(name), Expr { node: Node::Builtin(Builtin::Subsets, both), .. }), Clause::If(test)) = clauses
         else {

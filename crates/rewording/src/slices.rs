@@ -2,10 +2,10 @@
 
 use bouton_rules::{Builtin, Clause, Expr, FieldKind, Node, Operator, Pattern, Relation, limits};
 
-use super::Rewording;
 use super::algebra::{constant, link, reads, same};
 use super::scope::{Scope, Sort};
 use super::templates::slot_of;
+use super::{IS_THOROUGH, Rewording};
 
 impl Rewording {
     /// Rewords the copies in a target.
@@ -21,7 +21,7 @@ impl Rewording {
 
     /// `[row[j] for j in 1..len(row) - 1]`, or all of the row `if j != i`.
     fn copied(&mut self, copy: &Expr, scope: &Scope) -> Option<Expr> {
-        let Node::Comprehension(item, clauses) = &copy.node else { return None };
+        let (true, Node::Comprehension(item, clauses)) = (IS_THOROUGH, &copy.node) else { return None };
         let (Node::Index(row, place), [Clause::For(Pattern::Name(j), indexes), tests @ ..]) =
             (&item.node, &clauses[..])
         else {
