@@ -1,6 +1,7 @@
 //! The prover of the whole game and those of its narrowed parts, as one of the planner's engines.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bouton_budget::{Budget, Instant};
 use bouton_prove::SharedProver;
@@ -14,6 +15,7 @@ use crate::planner::unless_faulty;
 const MOST_PARTS: usize = 16;
 /// The whole game's first share of the time, and a part's share of the rest if the whole has not given up by then.
 const SHARES: [f32; 2] = [0.1, 0.45];
+const MOST_FIRST_TIME: Duration = Duration::from_secs(1);
 
 pub struct Provers {
     rules: Arc<Rules>,
@@ -24,13 +26,13 @@ pub struct Provers {
     basis: Basis,
 }
 
-/// The answer of work in a share of the time, if it finds one.
-fn in_share<T>(
-    share: f32,
+/// The answer of work in this time, if it finds one.
+fn attempt<T>(
+    time: Duration,
     budget: &Budget,
     work: impl FnOnce(&Budget) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
-    Ok(unless_faulty(within(budget.time_share(share), budget, work))?.flatten().flatten())
+    Ok(unless_faulty(within(time, budget, work))?.flatten().flatten())
 }
 
 impl Provers {
@@ -54,21 +56,21 @@ impl Provers {
         let is_searching =
             effort == Effort::Full && budget.time_left().is_none_or(|time| time > Effort::QUICK);
         if is_searching && !self.parts.iter().any(holds) {
-            let part =
-                in_share(0.2, budget, |budget| Narrowed::around(state, &self.rules, &self.whole, budget))?;
+            let part = attempt(budget.time_share(0.2), budget, |budget| {
+                Narrowed::around(state, &self.rules, &self.whole, budget)
+            })?;
             self.parts.extend(part);
             self.parts.drain(..self.parts.len().saturating_sub(MOST_PARTS));
         }
         let Some(index) = self.parts.iter().rposition(holds) else { return ask_whole(self, budget) };
-        let (began, time) = (Instant::now(), budget.time_left().unwrap_or_default());
-        if let Some(answer) =
-            in_share(SHARES[0], budget, |budget| ask_whole(self, budget).map(Reply::answer))?
-        {
+        let (began, first) = (Instant::now(), budget.time_share(SHARES[0]).min(MOST_FIRST_TIME));
+        if let Some(answer) = attempt(first, budget, |budget| ask_whole(self, budget).map(Reply::answer))? {
             return Ok(Reply::Answer(answer));
         }
-        let was_cut_short = effort == Effort::Full && began.elapsed() > time.mul_f32(SHARES[0] / 4.0);
+        let was_cut_short = effort == Effort::Full && began.elapsed() > first / 4;
         let part = &self.parts[index];
-        let answer = in_share(if was_cut_short { SHARES[1] } else { 1.0 }, budget, |budget| {
+        let time = budget.time_share(if was_cut_short { SHARES[1] } else { 1.0 });
+        let answer = attempt(time, budget, |budget| {
             let Some(state) = part.inside(state, budget) else { return Ok(None) };
             ask(&mut part.prover.clone(), Some(part), &state, budget).map(Reply::answer)
         })?;
