@@ -72,6 +72,19 @@ impl Game {
         }
         let parts =
             positions.iter().map(|text| self.typed_value(text, budget)).collect::<Result<Vec<_>>>()?;
+        let (count, starts) = (parts.len(), &self.rules.starts);
+        let are_fields = count > 1 && (count == self.rules.fields.len() || starts.contains_key(&count));
+        if are_fields
+            && self.rules.fields.len() > 1
+            && !starts.contains_key(&1)
+            && parts.iter().all(|part| part.int().is_ok())
+        {
+            return Err(Error::input(format!(
+                "several words are a sum, and a position is {}",
+                self.rules.field_names()
+            ))
+            .with_help(format!("for one position, write `{}`", positions.join(","))));
+        }
         let mut arguments = if parts.is_empty() {
             vec![]
         } else {

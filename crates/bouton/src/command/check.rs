@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use bouton_rules::Error;
 use clap::Args;
 
 use super::{Context, Finish, files};
@@ -18,6 +19,11 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self, context: &Context) -> Finish {
+        if context.options.misere {
+            return Err(Error::input("a certificate says for itself whether play is misère")
+                .with_help("leave out `--misere`")
+                .into());
+        }
         let proof = crate::proofs::check(&files::read_text(&self.certificate, MOST_BYTES)?, &context.budget)?;
         context.console.print(&proof)?;
         Ok(proof.status.into())

@@ -30,6 +30,14 @@ impl Solve {
         if summands.iter().any(|words| words.game.is_none()) {
             return Err(Error::input("`+` stands between two games, as in `nim 3 + kayles 10`").into());
         }
+        if let Some(number) =
+            summands[1..].iter().filter_map(|words| words.game).find(|word| word.parse::<u64>().is_ok())
+        {
+            let help = "positions of one game are added without `+`, as in `nim 3 4`";
+            return Err(Error::input(format!("`+` adds another game, and `{number}` is none"))
+                .with_help(help)
+                .into());
+        }
         if summands.len() > 1 && self.census {
             return Err(Error::input("`--census` counts the positions of one game").into());
         }

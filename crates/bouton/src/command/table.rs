@@ -73,6 +73,14 @@ impl Table {
         } else {
             Format::Text
         });
+        let ending = self.output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_lowercase);
+        if let Some(ending @ ("jpg" | "jpeg" | "gif" | "webp" | "pdf" | "xlsx")) = ending.as_deref()
+            && self.format.is_none()
+        {
+            return Err(Error::input(format!("a table cannot be written as `.{ending}`"))
+                .with_help("use `.png`, `.svg` or `.csv`")
+                .into());
+        }
         if format == Format::Png && self.output.is_none() && io::stdout().is_terminal() {
             return Err(Error::input("a PNG needs `--output FILE`").into());
         }

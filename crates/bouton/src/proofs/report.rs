@@ -172,6 +172,7 @@ impl fmt::Display for Proof {
             _ => {}
         }
         lines.extend((!self.params.is_empty()).then(|| format!("Fixed: {}.", assignments(&self.params))));
+        lines.extend((self.misere && !self.is_rejected).then(|| "Play is misère.".into()));
         lines.extend(self.lemmas.iter().cloned());
         lines.extend(
             self.tried_below

@@ -108,6 +108,19 @@ pub fn expected(stream: &Stream, wanted: &str) -> Error {
         "" if wanted == "`->`" => "a move ends with `->` and the position that it leaves",
         "=" if wanted == "`in`" => "write `for k in 1..n` to try each value, or `with k = …` to name one",
         "=" => "to compare, write `==`",
+        ":" if wanted == "`->`" => "write `->`",
+        "scoring" if stream.input.previous_tokens().any(|token| token.is("again")) => {
+            "`scoring` comes before `again`"
+        }
+        _ if wanted == "a name"
+            && stream.input.previous_tokens().next().is_some_and(|last| last.is("start")) =>
+        {
+            "the opening position follows `->`, as in `start -> 21`"
+        }
+        _ if wanted == "a name" && stream.input.previous_tokens().any(|token| token.is("for")) => {
+            "a few values are written in braces, as in `for k in {1, 2, 3}`"
+        }
+        _ if found.kind == Kind::Text => "only a move's label has quotes: a side is written as a bare name",
         "&&" => "write `and`",
         "||" => "write `or`",
         "=>" if wanted == "`->`" => "write `->`",
