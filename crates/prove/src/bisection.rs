@@ -49,6 +49,7 @@ pub(crate) fn moves_to(
     let (rules, measure) = (&**theory.rules(), topic.measure);
     let is_plain = topic.family.parts == 1
         && !rules.splits()
+        && !rules.has_again()
         && rules.fields.iter().all(|field| field.kind == FieldKind::Natural);
     let nimber = match measure {
         Measure::Grundy => request.value.to_big(),

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use bouton_automata::{Compare, Formula, Linear, Predicate, Tally, Var};
+use bouton_automata::{Compare, Formula, Linear, Operation, Predicate, Tally, Var};
 use bouton_budget::Budget;
 use bouton_logic::{
     Branch, Known, Term, Translation, Want, fold_items, fold_value, needed_numeration, undecided,
@@ -57,6 +57,25 @@ fn boxed(guard: &Formula, vars: &[Var]) -> Option<(Formula, Vec<RangeInclusive<U
     Some((Formula::all(rest.cloned()), lows.into_iter().zip(highs).map(range).collect::<Option<_>>()?))
 }
 
+/// The same, where a remainder whose divisor has turned out to be constant is one that automata read.
+fn with_moduli(formula: &Formula) -> Formula {
+    let parts = || Formula::all(formula.parts().iter().map(with_moduli));
+    match formula {
+        Formula::Holds(Predicate::Result(Operation::Remainder), terms)
+            if let [number, divisor, rest] = &terms[..]
+                && let Some(modulus) = divisor.as_constant().filter(|divisor| **divisor > IBig::ZERO) =>
+        {
+            let is_in_range = number.at_least(0) & rest.at_least(0) & rest.below(divisor);
+            is_in_range & Formula::multiple(number - rest, modulus.unsigned_abs())
+        }
+        Formula::Not(_) => !parts(),
+        Formula::All(_) => parts(),
+        Formula::Exists(vars, _) => Formula::exists(vars.iter().copied(), parts()),
+        Formula::Iff(sides) => with_moduli(&sides[0]).iff(with_moduli(&sides[1])),
+        _ => formula.clone(),
+    }
+}
+
 impl Prover {
     /// The value of a fold. With `search`, it looks for the solutions that it needs.
     pub(crate) fn fold(&mut self, fold: &Fold, search: bool, budget: &Budget) -> Result<Value> {
@@ -65,6 +84,7 @@ impl Prover {
         let cells = loop {
             let known = Known { valuations: &self.theory.valuations(budget)?, totals: &[] };
             let Translation { result, doubt, obstacle, wants, .. } = translate(&rules, fold, known, budget)?;
+            let doubt = with_moduli(&doubt);
             match wants.first() {
                 // With no items, the translation failed for a reason that no solution would remove.
                 Some(Want::Solution(topics)) if search && !result.is_empty() => {
@@ -78,7 +98,12 @@ impl Prover {
                 _ if obstacle.is_some() || self.theory.decider().is_satisfiable(&doubt, budget)? => {
                     return Err(obstacle.unwrap_or_else(|| Error::unknown("an item may raise an error")));
                 }
-                _ => break result,
+                _ => {
+                    break result
+                        .into_iter()
+                        .map(|cell| Branch { guard: with_moduli(&cell.guard), ..cell })
+                        .collect_vec();
+                }
             }
         };
         let unfit = || Error::unknown("the items are not of the kind that this function takes");

@@ -10,7 +10,7 @@ use bouton_logic::{Measure, Model, Topic, Valuation};
 use bouton_rules::{Error, ErrorKind, Result};
 use itertools::Itertools;
 
-use crate::prover::{Hints, succeeded};
+use crate::prover::{Hints, reached, succeeded};
 use crate::race::Race;
 use crate::tables::Table;
 use crate::wide::{MANY_NUMBERS, MOST_NUMBERS, too_wide};
@@ -25,6 +25,8 @@ const LISTED_CELLS: u64 = 5_500;
 /// Bounds on products and divisors bear out only simple patterns, and these show in the first tables.
 const BOUNDED_ROUNDS: usize = 2;
 const BOUNDED_TABLE_TIME: Duration = Duration::from_secs(1);
+/// Where play may not end, a first table that takes longer is taken to have no end either.
+const FIRST_TABLE_TIME: Duration = Duration::from_millis(200);
 
 /// The sides of the boxes. They pass the weights of the common numerations by little.
 fn sides(numbers: usize) -> impl Iterator<Item = u64> {
@@ -106,7 +108,7 @@ impl Prover {
         let large = extents.iter().positions(Option::is_none).collect_vec();
         let modes = extents.iter().flatten().copied().fold(1, u64::saturating_mul);
         let sizes = if large.is_empty() || modes > MOST_MODES { numbers } else { large.len() };
-        let (mut kernel, mut kernel_tried, mut rows) = (None, false, 0);
+        let (mut kernel, mut kernel_tried, mut rows, mut is_endless) = (None, false, 0, false);
         for (round, side) in sides(sizes).enumerate() {
             let limits =
                 extents[..numbers].iter().map(|extent| side.min(extent.unwrap_or(side))).collect_vec();
@@ -125,6 +127,14 @@ impl Prover {
             let time = &budget.child().with_time(if is_linear { Duration::MAX } else { BOUNDED_TABLE_TIME });
             let table = match &kernel {
                 Some(graph) => Table::of_kernel(graph, side, time)?,
+                None if is_endless => self.table_cut_short(model, side, &limits, time)?,
+                None if round == 0 && race.ranking.is_none() && self.may_cut_short(topic) => {
+                    let first =
+                        self.table(topic, side, &limits, &time.share(0.3).with_time(FIRST_TABLE_TIME));
+                    let first = reached(first, time)?;
+                    is_endless = first.is_err();
+                    first.or_else(|_| self.table_cut_short(model, side, &limits, time))?
+                }
                 None => self.table(topic, side, &limits, time)?,
             };
             (*solved, rows) = (side, table.rows.len() as u64);
@@ -174,7 +184,7 @@ impl Prover {
 
 fn no_pattern(race: &Race, solved: u64, kind: ErrorKind) -> Error {
     let error = match solved {
-        0 => Error::new(kind, "not even the smallest positions could be solved"),
+        0 => Error::new(kind, "not even the first table of positions could be finished"),
         _ => Error::new(
             kind,
             format!("no period or automaton that fits the positions below {solved} could be proved"),

@@ -80,7 +80,7 @@ impl Prover {
             if moves.len() == request.limit {
                 break;
             }
-            let (to, outcome) = (&step.item.to, Outcome::of_lead(request.value));
+            let (to, outcome) = (&step.item.to, Outcome::of_lead(request.value).opposite_if(step.item.again));
             let reaches = match (&valuation, measure) {
                 _ if let (Some(splits), [left, right]) = (&splits, &to.parts[..]) => {
                     value.equals(given[1].clone())

@@ -37,10 +37,14 @@ pub trait Computer: Solver + Oracle + Send {}
 
 impl<T: Solver + Oracle + Send> Computer for T {}
 
+/// Makes the computer of some rules.
+pub type ComputerFor = fn(&Arc<Rules>) -> Box<dyn Computer>;
+
 pub struct Prover {
     pub(crate) rules: Arc<Rules>,
     pub(crate) theory: Theory,
     pub(crate) computer: Box<dyn Computer>,
+    pub(crate) computer_for: ComputerFor,
     /// For each search that failed: why, and how long it had if more time might help.
     failures: FxHashMap<(Topic, Option<Numeration>), (Error, Option<Duration>)>,
     /// For each shape of part, a ranking that falls on every move, if one was found.
@@ -77,11 +81,12 @@ pub(crate) fn succeeded(attempt: Result<bool>, budget: &Budget) -> Result<bool> 
 }
 
 impl Prover {
-    pub fn new(rules: Arc<Rules>, computer: Box<dyn Computer>) -> Self {
+    pub fn new(rules: Arc<Rules>, computer_for: ComputerFor) -> Self {
         Self {
             theory: Theory::new(rules.clone()),
+            computer: computer_for(&rules),
+            computer_for,
             rules,
-            computer,
             failures: FxHashMap::default(),
             rankings: FxHashMap::default(),
             labelled: FxHashMap::default(),

@@ -18,6 +18,8 @@ const VAST_HEAP: u64 = 720_720 << 30;
 const MARGIN: u64 = 1 << 20;
 /// A division by more than this takes too large an automaton.
 const MOST_PARTS: u64 = 100_000;
+/// The largest numerator of a fraction that is tried.
+const MOST_TIMES: u64 = 100;
 /// How long the first moves from that heap are waited for.
 const LISTING_TIME: Duration = Duration::from_millis(5);
 
@@ -79,10 +81,15 @@ impl Prover {
         let left = VAST_HEAP.checked_sub(most).filter(|left| most.min(*left) > MARGIN)?;
         // The lost heaps grow by the ratio of a heap to what is left of it, and a whole ratio is a base.
         let has_base = (left - 2..=left + 2).any(|left| VAST_HEAP.is_multiple_of(left));
-        let parts = (VAST_HEAP + most / 2) / most;
-        let fits = parts <= MOST_PARTS && (VAST_HEAP / parts).abs_diff(most) <= 1;
-        let fractions = [format!("{stones} // {parts}"), format!("max({stones} - 1, 0) // {parts}")];
-        let limits = [written].into_iter().chain(fractions.into_iter().filter(|_| fits));
+        let fitting = |times: u64| {
+            let parts = (times * VAST_HEAP + most / 2) / most;
+            (parts <= MOST_PARTS && (times * VAST_HEAP / parts).abs_diff(most) <= 1).then_some((times, parts))
+        };
+        let fractions = (1..=MOST_TIMES).find_map(fitting).into_iter().flat_map(|(times, parts)| {
+            let whole = if times == 1 { stones.clone() } else { format!("{times} * {stones}") };
+            [format!("{whole} // {parts}"), format!("max({whole} - 1, 0) // {parts}")]
+        });
+        let limits = [written].into_iter().chain(fractions);
         (measure == Measure::Grundy || !has_base).then(|| limits.collect())
     }
 

@@ -166,7 +166,8 @@ pub struct Census {
     pub draws: u64,
 }
 
-/// A request for the moves from `from` that lead to a state whose `measure` is `value`.
+/// A request for the moves from `from` that lead to a state whose `measure` is `value`. An outcome is that of the
+/// mover's opponent, also after a move with `again`.
 #[derive(Clone, Copy, Debug)]
 pub struct MovesTo<'a> {
     pub from: &'a State,

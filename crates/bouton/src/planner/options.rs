@@ -96,9 +96,7 @@ impl Planner {
     pub fn moves(&mut self, state: &State, goal: &Goal, search: &Search, budget: &Budget) -> Result<Listing> {
         let target = match goal {
             Goal::Outcome(wanted) if self.outcome(state, budget)? < *wanted => return Ok(Listing::default()),
-            Goal::Outcome(wanted) if !self.scoring && !self.rules.has_again() => {
-                Some((Measure::Outcome, wanted.opposite().lead()))
-            }
+            Goal::Outcome(wanted) if !self.scoring => Some((Measure::Outcome, wanted.opposite().lead())),
             Goal::Grundy(nimber) => Some((Measure::Grundy, nimber.clone())),
             _ => None,
         };

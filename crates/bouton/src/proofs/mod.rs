@@ -38,7 +38,7 @@ pub(crate) struct Theorems {
 }
 
 fn prover_for(rules: &Arc<Rules>) -> SharedProver {
-    SharedProver::new(Prover::new(rules.clone(), Box::new(Planner::new(rules, None))))
+    SharedProver::new(Prover::new(rules.clone(), |rules| Box::new(Planner::new(rules, None))))
 }
 
 impl Theorems {
@@ -96,6 +96,10 @@ impl Game {
             return Ok(proof);
         }
         let observation = self.theorems.prover().observe(measure, &budget)?;
+        let reason = match rules.fields.iter().all(|field| field.kind.is_number()) {
+            true => reason,
+            false => reason.with_note("so state a claim about one size, such as `loses([a, b]) iff a == b`"),
+        };
         Ok(Proof { observation, topic: Some(topic), ..Proof::unknown(&reason, &rules) })
     }
 
@@ -174,6 +178,7 @@ pub fn check(text: &str, budget: &Budget) -> Result<Proof> {
         Ok(Checked::Rejected(reason)) => Proof {
             status: Status::Refuted,
             is_rejected: true,
+            misere: certificate.misere,
             ..Proof::unknown(&Error::unknown(reason), &none)
         },
         Err(error) => Proof::unknown(&error, rules),

@@ -147,6 +147,35 @@ fn a_claim_on_a_game_with_sides_and_parts_is_not_bad_input() {
 }
 
 #[test]
+fn play_that_can_run_off_without_end() {
+    let race = "position n; move for k in 1..3 -> n + k; reach n == 21 to";
+    proves(&format!("{race} win"), "(draws(n) iff n > 21) and (loses(n) iff n <= 21 and n % 4 == 1)");
+    answers(&format!("{race} lose"), "[draws(n) for n in [0, 20, 21, 10^18]]", "[true, true, false, true]");
+}
+
+#[test]
+fn moves_that_go_again_are_found_among_vast_numbers() {
+    let rules =
+        "position a, b; move for k in 1..a -> a - k, b again if k == a; move for k in 1..b -> a, b - k";
+    answers(rules, "winning_moves(10^18, 5)", "{(0, 5)}");
+}
+
+#[test]
+fn a_fold_fills_in_the_field_that_is_the_period() {
+    let rules = "position n, m; move for k in 1..m -> n - k, m";
+    answers(rules, "count(loses(n, 3) for n in 0..10^18)", "250000000000000001");
+    answers(rules, "sum(n for n in 5..10^12 if wins(n, 1))", "249999999999999999999996");
+}
+
+#[test]
+fn a_share_of_the_heap_may_be_any_small_fraction() {
+    let value = |moves| {
+        game(&format!("position n; move for k in {moves} -> n - k")).eval("grundy(10^18)", &ample()).unwrap()
+    };
+    assert_eq!(value("1..n if 5 * k <= 2 * n"), value("1..2 * n // 5"));
+}
+
+#[test]
 fn vast_periods_and_periods_that_are_fields() {
     let bachet = "position n; move for k in 1..10^9 -> n - k";
     proves(bachet, "grundy(n) == n % (10^9 + 1)");
