@@ -2,7 +2,8 @@
 //!
 //! `compile` turns the rules into a `program` of guarded updates of bits. If its moves only ever rule each other
 //! out, `conflicts` searches the graph of those moves, or `runs` tabulates them if they lie along a row. `threats` brings
-//! games with small goals into that form, `turning` adds up the heads of a coin-turning game, and `search` takes any program.
+//! games with small goals into that form, `turning` adds up the heads of a coin-turning game, `sliding` values coins on a
+//! strip, and `search` takes any program.
 
 mod byte_map;
 mod compile;
@@ -12,6 +13,7 @@ mod engine;
 mod program;
 mod runs;
 mod search;
+mod sliding;
 mod solver;
 mod symmetry;
 mod threats;

@@ -181,6 +181,13 @@ impl<const W: usize> Action<W> {
         }
     }
 
+    /// The bits that it turns, if it turns the same ones wherever its guard holds.
+    pub fn turned(&self) -> Option<Bits<W>> {
+        let (before, after) = (self.guard, self.outcome());
+        let turned = (before.need & after.forbid) | (before.forbid & after.need) | (self.toggle - self.wipe);
+        (self.proviso.is_none() && turned == self.writes()).then_some(turned)
+    }
+
     pub fn writes(&self) -> Bits<W> {
         self.wipe | self.toggle
     }

@@ -8,6 +8,7 @@ use crate::crew::Searched;
 use crate::program::{Program, WIDEST, Wide};
 use crate::runs::Runs;
 use crate::search::Searches;
+use crate::sliding::Sliding;
 use crate::threats::Threats;
 use crate::turning::Turning;
 
@@ -69,6 +70,8 @@ fn special(program: &Program<WIDEST>, budget: &Budget) -> Option<(Box<dyn Method
         return Some((Box::new(runs), true));
     } else if let Some(turning) = Turning::of(program) {
         return Some((Box::new(turning), true));
+    } else if let Some(sliding) = Sliding::of(program) {
+        return Some((Box::new(sliding), true));
     }
     if let Some(conflicts) = Conflicts::of(program) {
         return Some(match conflicts.turn {

@@ -8,7 +8,7 @@ use bouton_solve::Measure;
 use itertools::Itertools;
 
 use crate::crew::Searched;
-use crate::program::{Action, Cube, Program, WIDEST, Wide};
+use crate::program::{Cube, Program, WIDEST, Wide};
 use crate::runs::least_excluded;
 use crate::solver::{Method, by_nimber};
 
@@ -17,14 +17,6 @@ pub struct Turning {
     heads: Cube<WIDEST>,
     /// The Grundy value of each coin as a lone head.
     values: Vec<u16>,
-}
-
-/// The bits that an action turns, if it turns the same ones wherever it is played and reads no others.
-fn turned(action: &Action<WIDEST>) -> Option<Wide> {
-    let (before, after) = (action.guard, action.outcome());
-    let turned = (before.need & after.forbid) | (before.forbid & after.need) | (action.toggle - action.wipe);
-    (action.proviso.is_none() && turned == action.writes() && before.reads().is_within(turned))
-        .then_some(turned)
 }
 
 /// Whether the guards are cases that together ask only that one coin be a given way up.
@@ -41,7 +33,12 @@ fn are_cases_of(guards: &[Cube<WIDEST>], head: Cube<WIDEST>) -> bool {
 impl Turning {
     /// The program must be one of normal play.
     pub fn of(program: &Program<WIDEST>) -> Option<Self> {
-        let moves = program.actions.iter().map(|action| Some((turned(action)?, action.guard)));
+        let moves = program.actions.iter().map(|action| {
+            action
+                .turned()
+                .filter(|turned| action.guard.reads().is_within(*turned))
+                .map(|turned| (turned, action.guard))
+        });
         let moves = moves.collect::<Option<Vec<_>>>()?.into_iter().into_group_map();
         [true, false].into_iter().find_map(|is_head_last| {
             let mut by_head = vec![Vec::new(); program.bits];

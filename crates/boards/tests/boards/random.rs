@@ -89,6 +89,36 @@ fn turning_game(random: &mut Rng) -> (String, String) {
     (format!("position heads: set\n{moves}"), format!("{{7, {}, {}}}", random.u8(..7), random.u8(..7)))
 }
 
+/// A coin moves to an empty square, mostly one way and perhaps not past another.
+fn sliding_game(random: &mut Rng) -> (String, String) {
+    let targets = [
+        "0..c - 1",
+        "2..c - 1",
+        "max(c - 2, 1)..c - 1",
+        "c + 1..9",
+        "c + 1..min(c + 3, 9)",
+        "0..c - 2",
+        "c // 2..c - 1",
+    ];
+    let between = "min(c, t) + 1..max(c, t) - 1";
+    let tests = [
+        "true",
+        &format!("all(x not in coins for x in {between})"),
+        &format!("count(x in coins for x in {between}) < 2"),
+    ];
+    let (targets, test) = (random.choice(targets).unwrap(), tests[random.usize(..7) / 3]);
+    let flaw = ["", "", "", "if (c, t) != (5, 4)", "if c + 1 not in coins"][random.usize(..5)];
+    let moves = format!(
+        "move for c in coins, t in {targets} if t not in coins and {test} {flaw} -> coins - {{c}} + {{t}}"
+    );
+    (format!("position coins: set\n{moves}"), format!("{{{}}}", (0..4).map(|_| random.u8(..10)).join(", ")))
+}
+
+#[test]
+fn sliding_games_agree_with_the_plain_search() {
+    assert!(answered(sliding_game, 150, 3_000) > 0.9);
+}
+
 #[test]
 fn coin_turning_games_agree_with_the_plain_search() {
     assert!(answered(turning_game, 100, 3_000) > 0.9);

@@ -121,6 +121,18 @@ fn turned_coins_are_valued_head_by_head() {
 }
 
 #[test]
+fn sliding_coins_are_valued_without_a_search() {
+    let slide = "position coins: set\nmove for c in coins, t in 0..c - 1 if TEST -> coins - {c} + {t}";
+    let coins = "{3, 10, 25, 31, 47, 58, 66, 80, 81, 95}";
+    let blocked = slide.replace("TEST", "all(x not in coins for x in t..c - 1)");
+    assert_eq!(compiled_value(&blocked, coins, Measure::Grundy, 1), 6 ^ 5 ^ 10 ^ 13 ^ 13);
+    // In Welter's game, coins on the squares 2k and 2k + 1 cancel.
+    let jumping = slide.replace("TEST", "t not in coins");
+    assert_eq!(compiled_value(&jumping, "{20, 21, 44, 45, 62, 63, 90, 91, 77}", Measure::Outcome, 1), 1);
+    assert_eq!(compiled_value(&jumping, "{20, 21, 44, 45, 62, 63, 90, 91}", Measure::Outcome, 1), -1);
+}
+
+#[test]
 fn a_tree_is_valued_branch_by_branch() {
     // Project Euler 400: the Fibonacci tree of order 10 has 17 winning moves.
     let (rules, start) = game(rules!("tree"), "10");
