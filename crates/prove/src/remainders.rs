@@ -66,7 +66,7 @@ pub(crate) fn fitting(table: &Table, topic: &Topic, model: &Model) -> Vec<String
     texts
 }
 
-/// Grundy values of one field that count up to about a vast constant of the rules, and start again.
+/// Values of one field that start again after about a vast constant of the rules, or after the sum of two.
 pub(crate) fn by_constants(topic: &Topic, model: &Model) -> Vec<String> {
     fn constants(formula: &Formula) -> Vec<UBig> {
         match formula {
@@ -74,13 +74,18 @@ pub(crate) fn by_constants(topic: &Topic, model: &Model) -> Vec<String> {
             _ => formula.parts().iter().flat_map(constants).collect(),
         }
     }
+    let ([heap], true) = (&model.names[..], topic.family == Family::default()) else { return Vec::new() };
     let vast = constants(&model.conditions()).into_iter().filter(|constant| *constant > LEAST_MODULUS.into());
+    let vast = vast.unique().take(2).collect_vec();
+    let mut texts = Vec::new();
+    if let [one, other] = &vast[..] {
+        let (rest, least) = (format!("{heap} % {}", one + other), one.min(other));
+        texts.extend((topic.measure == Measure::Outcome).then(|| format!("{rest} < {least}")));
+    }
     let moduli = vast
-        .filter(|_| {
-            topic.measure == Measure::Grundy && topic.family == Family::default() && model.names.len() == 1
-        })
-        .unique()
-        .take(2)
+        .into_iter()
+        .filter(|_| topic.measure == Measure::Grundy)
         .flat_map(|constant| [&constant + 1u8, constant]);
-    moduli.map(|modulus| format!("{} % {modulus}", model.names[0])).collect()
+    texts.extend(moduli.map(|modulus| format!("{heap} % {modulus}")));
+    texts
 }

@@ -123,6 +123,7 @@ export interface Proof {
   status: Status;
   statement: string | null;
   covers: string[];
+  restricted?: boolean;
   counterexample?: Record<string, string>;
   least?: boolean;
   start_statement?: string;

@@ -87,7 +87,10 @@ function Statement({ task, subject }: { task: Task<Proof>; subject: Subject }) {
         <p>Solved for every size, by an automaton that reads the digits of a position.</p>
       )}
       {status === "proved" && covers.length > 0 && subject.claim && (
-        <p class="muted">It holds for all natural numbers {clip(covers.join(", "))}.</p>
+        <p class="muted">
+          It holds for all natural numbers {clip(covers.join(", "))}
+          {proof.restricted && " that name a position"}.
+        </p>
       )}
       <Consequences proof={proof} />
       {status === "refuted" && <Counterexample proof={proof} />}

@@ -31,8 +31,8 @@ pub struct Proof {
     /// The claim's free names, each of which stands for all natural numbers.
     pub covers: Vec<String>,
     /// The game's `where` may make the claim skip some of those numbers.
-    #[serde(skip)]
-    pub(crate) is_restricted: bool,
+    #[serde(rename = "restricted", skip_serializing_if = "std::ops::Not::not")]
+    pub is_restricted: bool,
     /// The params, with the values that they were fixed at.
     pub params: BTreeMap<String, String>,
     pub misere: bool,
