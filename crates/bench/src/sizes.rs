@@ -41,7 +41,7 @@ const COMMANDS: &[(&str, u64, u32, Input)] = &[
     ("prove subtraction takes=1..N loses(n)~iff~n%(N+1)==0 --certificate N.json", 300, 10, none),
     ("check N.json", 300, 10, none),
     ("prove subtraction takes=1..N --explain", 30, 10, none),
-    ("prove n<N~implies~n*n%4<2", 20_000, 10, none),
+    ("prove n<N~implies~n*n%16<10", 20_000, 10, none),
     ("play survivor 5*N", 500, 10, |turns| "take 1\n".repeat(turns as usize)),
 ];
 

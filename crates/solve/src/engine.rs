@@ -150,7 +150,7 @@ impl<T> From<Option<T>> for Reply<T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
-    /// Exhaustive search.
+    /// Exhaustive search, or a rule for a shape that the checker does not see.
     Computed,
     /// A theorem that the checker accepted.
     Proved,

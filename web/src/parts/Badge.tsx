@@ -1,6 +1,6 @@
 const badges = {
   proved: ["✓", "Proved", "A checked proof stands behind this"],
-  computed: ["✓", "Computed", "Found by exhaustive search"],
+  computed: ["✓", "Computed", "Worked out exactly, with no certificate"],
   refuted: ["✕", "Refuted", "A counterexample shows that this is false"],
   unknown: ["?", "Unknown", "Neither proved nor refuted"],
 } as const;
