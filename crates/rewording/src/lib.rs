@@ -52,7 +52,7 @@ const MOST_NODES: usize = 4096;
 /// Whether the rarer rewordings are made. Each would add to what a browser must download.
 const IS_THOROUGH: bool = !cfg!(target_arch = "wasm32");
 
-/// Rules with the same positions and moves that are quicker to play by.
+/// Rules with the same positions, and the same moves line by line, that are quicker to play by.
 pub struct Reworded {
     pub rules: Arc<Rules>,
     /// Collections have become ranges, fields natural or tests simpler, so a shape may show that did not before.
@@ -70,8 +70,10 @@ fn are_small<'e>(exprs: impl IntoIterator<Item = &'e Expr>) -> bool {
     exprs.into_iter().flat_map(Expr::descendants).nth(MOST_NODES).is_none()
 }
 
-/// [`reworded`], in place.
+/// [`reworded`], in place and for an engine that lists no moves: a line may become several.
 pub fn reword(rules: &mut Rules) {
+    let split = |line: &MoveLine| combinations::by_size(line, rules).unwrap_or_else(|| vec![line.clone()]);
+    rules.moves = rules.moves.iter().flat_map(split).collect();
     if let Some(changes) = Changes::to(rules) {
         changes.apply(rules);
     }
@@ -93,7 +95,7 @@ pub fn reword_fold(items: &mut Expr, fold: &Fold, fresh: Slot, rules: &Rules) {
 
 /// What is new in each part of the rules.
 struct Changes {
-    moves: Vec<Option<Vec<MoveLine>>>,
+    moves: Vec<Option<MoveLine>>,
     functions: Vec<Option<Body>>,
     naturals: Vec<usize>,
     is_plainer: bool,
@@ -107,14 +109,8 @@ impl Changes {
         (rules.pick.is_none() && are_small(lines.chain(bodies.map(|body| &body.expr)))).then_some(())?;
         let naturals = signs::naturals(rules);
         let mut is_plainer = !naturals.is_empty();
-        let lines = |line| {
-            let mut reworded = |line: &MoveLine| Rewording::line(line, rules, &mut is_plainer);
-            match combinations::by_size(line, rules) {
-                Some(lines) => Some(lines.into_iter().map(|line| reworded(&line).unwrap_or(line)).collect()),
-                None => Some(vec![reworded(line)?]),
-            }
-        };
-        let moves: Vec<_> = rules.moves.iter().map(lines).collect();
+        let moves: Vec<_> =
+            rules.moves.iter().map(|line| Rewording::line(line, rules, &mut is_plainer)).collect();
         let functions: Vec<_> = rules
             .functions
             .iter()
@@ -125,8 +121,8 @@ impl Changes {
     }
 
     fn apply(self, rules: &mut Rules) {
-        for (line, new) in std::mem::take(&mut rules.moves).into_iter().zip(self.moves) {
-            rules.moves.extend(new.unwrap_or_else(|| vec![line]));
+        for (line, new) in rules.moves.iter_mut().zip(self.moves) {
+            new.into_iter().for_each(|new| *line = new);
         }
         for (function, new) in rules.functions.iter_mut().zip(self.functions) {
             new.into_iter().for_each(|new| function.body = new);

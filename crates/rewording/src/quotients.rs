@@ -5,16 +5,20 @@
 use bouton_rules::{Builtin, Clause, Expr, MoveLine, Node, Operator, Rules};
 
 use super::algebra::{reads, same};
+use super::combinations::by_size;
 use super::filters::long_range;
 use super::scope::{Scope, Sort};
 use super::templates::slot_of;
-use super::{IS_THOROUGH, MOST_CLAUSES, Rewording, are_small};
+use super::{IS_THOROUGH, MOST_CLAUSES, Rewording, are_small, reword};
 
 /// Rules with the same options, which fail in the same positions. The choices are fewer, in another order and unlabelled.
 pub fn without_repeats(rules: &Rules) -> Option<Rules> {
-    let mut changed = None;
-    for (number, line) in rules.moves.iter().enumerate() {
-        if let Some(line) = thinned(line, rules) {
+    let is_split = rules.moves.iter().any(|line| by_size(line, rules).is_some());
+    let mut changed = is_split.then(|| rules.clone());
+    changed.iter_mut().for_each(reword);
+    let lines = changed.as_ref().unwrap_or(rules).moves.iter().map(|line| thinned(line, rules));
+    for (number, line) in lines.collect::<Vec<_>>().into_iter().enumerate() {
+        if let Some(line) = line {
             changed.get_or_insert_with(|| rules.clone()).moves[number] = line;
         }
     }

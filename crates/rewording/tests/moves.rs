@@ -14,13 +14,16 @@ fn rules(text: &str) -> Rules {
         .unwrap_or_else(|error| panic!("{text}\n{error}"))
 }
 
+/// The line of a move, and its label.
+type Source = (usize, Option<String>);
+
 /// The labelled moves up to the first error, and its message.
-fn moves(rules: &Rules, position: &Value) -> (Vec<(Option<String>, State)>, Option<String>) {
+fn moves(rules: &Rules, position: &Value) -> (Vec<(Source, State)>, Option<String>) {
     let (budget, mut moves) = (Budget::new(), Vec::new());
     let mut evaluator = Evaluator::new(rules, &budget);
     let Some(position) = evaluator.position(position.clone()).unwrap() else { return (moves, None) };
     let listed = evaluator.for_each_move(&State::new(position), true, |choice| {
-        moves.push((choice.label, choice.to));
+        moves.push(((choice.line, choice.label), choice.to));
         Ok(std::ops::ControlFlow::Continue(()))
     });
     (moves, listed.err().map(|error| error.message().into()))
@@ -102,9 +105,9 @@ fn reworded_loops_pass_over_vast_ranges() {
         ("for t in subsets(n - 99999..n, 2) if sum(t) == 2 * n - 3 with k = min(t)", 2),
         ("for t in partitions(200) if len(t) == 2 with k = t[0]", 100),
     ] {
-        let reworded =
-            bouton_rewording::reworded(&rules(&format!("position n\nmove {clauses} -> n - k"))).unwrap();
-        assert_eq!(moves(&reworded.rules, &10_i64.pow(12).into()).0.len(), count, "{clauses}");
+        let mut reworded = rules(&format!("position n\nmove {clauses} -> n - k"));
+        bouton_rewording::reword(&mut reworded);
+        assert_eq!(moves(&reworded, &10_i64.pow(12).into()).0.len(), count, "{clauses}");
     }
 }
 
