@@ -10,7 +10,7 @@ mod tokens;
 mod trial;
 
 use bouton_inventions::numbers::Writer;
-use bouton_inventions::{boards, puzzles, seeded, shapes};
+use bouton_inventions::{boards, puzzles, seeded, shapes, wasteful};
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -63,6 +63,20 @@ fn run(name: &str, games: u64, kinds: u64, is_large: bool, test: fn(&mut Trial))
 #[test]
 fn answers_agree_with_the_plain_search() {
     assert!(run("questions", 120, KINDS, false, questions::compare) > 500);
+}
+
+#[test]
+fn reworded_rules_are_solved_as_they_are_written() {
+    let mut compared = 0;
+    for case in 0..120 {
+        let rules = format!("{}\nmove \"last\" -> p - 7, q", wasteful::wasteful_rules(case));
+        let mut trial = Trial::new(rules, Openings::Numbers(vec![40, 10]), seeded(case));
+        let position = (trial.rng.u8(..40), trial.rng.u8(1..10));
+        sums::agree_at(&mut trial, &format!("{position:?}"));
+        questions::compare(&mut trial);
+        compared += trial.compared;
+    }
+    assert!(compared > 500, "{compared}");
 }
 
 #[test]
