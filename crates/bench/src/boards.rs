@@ -63,6 +63,11 @@ fn beside_igsolve(bench: &Bench) {
 
 fn rewordings(bench: &Bench) {
     let (cram, chomp) = ((rules!("cram"), "grundy(5, 6)"), (rules!("chomp"), "grundy(10, 10)"));
+    let wider = |rules: &str| rules.replace("rows = 4", "rows = 5").replace("columns = 4", "columns = 5");
+    let picked = include_str!("../../bouton/games/tic_tac_toe.game")
+        .replace("line = 3", "line = 4")
+        .replace(" = 3", " = 5");
+    let lines = (&*picked, "draws()");
     let wordings = [
         ("Cram 5×6 as a set of taken numbers", rules!("cram_taken"), cram),
         ("Cram 5×6 as a list of cells", rules!("cram_cells"), cram),
@@ -81,6 +86,10 @@ fn rewordings(bench: &Bench) {
             rules!("domineering_field"),
             (rules!("domineering"), "wins(7, 7)"),
         ),
+        ("Domineering 7×7, transposed after each move", rules!("domineering_turned"), (rules!("domineering"), "wins(7, 7)")),
+        ("four in a row on 5×5 as two sets", &wider(rules!("lines_sets")), lines),
+        ("four in a row on 5×5 as a list, with sides", &wider(rules!("lines_cells")), lines),
+        ("Connect Four 4×5 as columns, with sides", rules!("connect_columns"), (rules!("connect"), "draws(4, 5)")),
     ];
     for (work, reworded, (usual, question)) in wordings.into_iter().filter(|(work, ..)| bench.wants(work)) {
         let [(value, ours), (expected, theirs)] =
@@ -106,6 +115,11 @@ fn other_games(bench: &Bench) {
             "who wins Treblecross on 100 cells",
             include_str!("../../bouton/tests/problems/treblecross.game"),
             "wins(100)",
+        ),
+        (
+            "Grundy value of Silver Dollar, 8 coins on 100 squares",
+            include_str!("../../bouton/games/silver_dollar.game"),
+            "grundy({3, 10, 25, 31, 47, 58, 66, 100})",
         ),
         ("Grundy value of the divisor game on 1..40", rules!("divisors"), "grundy(40)"),
         (

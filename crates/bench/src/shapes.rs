@@ -99,6 +99,17 @@ fn rewordings(bench: &Bench) {
             "position a, b\nmove for i in 0..a, j in 0..b if i + j > 0 and i * j * (i - j) == 0 -> (a - i, b - j)",
         ),
         (
+            "Wythoff's game towards the far corner",
+            (wythoff.0, "sum(grundy(a, 1500 - a) for a in 0..1500) + grundy(0, 0) + grundy(1500, 1500)"),
+            "position x, y where x <= 1500 and y <= 1500\nmove for to in x + 1..1500 -> (to, y)\n\
+             move for to in y + 1..1500 -> (x, to)\nmove for k in 1..1500 - max(x, y) -> (x + k, y + k)",
+        ),
+        (
+            "subtract a prime, from a list of 9,592",
+            ("position n\nmove for k in 2..n if is_prime(k) -> n - k", "grundy(10^5)"),
+            "param primes = [p for p in 2..10^5 if is_prime(p)]\nposition n\nmove for k in primes if k <= n -> n - k",
+        ),
+        (
             "subtract-a-square with a guard",
             squares,
             "position n\nmove for k in 1..n if k * k <= n -> n - k * k",

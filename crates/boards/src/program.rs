@@ -167,7 +167,7 @@ impl<const W: usize> Action<W> {
     }
 
     /// The wiped bits that carries and tests fill.
-    fn filled(&self) -> Bits<W> {
+    pub fn filled(&self) -> Bits<W> {
         let carried = self.carries.iter().flat_map(Carry::pairs).map(|(_, to)| to);
         carried.chain(self.computed.iter().map(|(bit, _)| *bit)).collect()
     }
@@ -181,11 +181,15 @@ impl<const W: usize> Action<W> {
         }
     }
 
+    /// The bits that it surely turns.
+    pub fn flips(&self) -> Bits<W> {
+        let (before, after) = (self.guard, self.outcome());
+        (before.need & after.forbid) | (before.forbid & after.need) | (self.toggle - self.wipe)
+    }
+
     /// The bits that it turns, if it turns the same ones wherever its guard holds.
     pub fn turned(&self) -> Option<Bits<W>> {
-        let (before, after) = (self.guard, self.outcome());
-        let turned = (before.need & after.forbid) | (before.forbid & after.need) | (self.toggle - self.wipe);
-        (self.proviso.is_none() && turned == self.writes()).then_some(turned)
+        Some(self.flips()).filter(|&turned| self.proviso.is_none() && turned == self.writes())
     }
 
     pub fn writes(&self) -> Bits<W> {
@@ -221,6 +225,21 @@ pub struct Halt<const W: usize> {
     /// For the player to move. `None` where the program cannot speak for the rules: they may raise an error
     /// there, or lead to a position that has no board.
     pub outcome: Option<Outcome>,
+}
+
+impl<const W: usize> Halt<W> {
+    /// Its cubes, if it is no more than a union of them.
+    pub fn cubes(&self) -> Option<Vec<Cube<W>>> {
+        let (mut pending, mut cubes, Cube { need, forbid }) = (vec![&self.test], Vec::new(), self.guard);
+        while let Some(test) = pending.pop() {
+            (!test.negated && test.diagram.is_empty()).then_some(())?;
+            cubes.extend(
+                test.cubes.iter().map(|own| Cube { need: own.need | need, forbid: own.forbid | forbid }),
+            );
+            pending.extend(&test.nested);
+        }
+        Some(cubes)
+    }
 }
 
 #[derive(Clone, Debug)]

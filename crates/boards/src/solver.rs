@@ -5,12 +5,17 @@ use bouton_solve::{Census, Measure};
 
 use crate::conflicts::{Conflicts, Impartial, Partisan};
 use crate::crew::Searched;
+use crate::picking::Picking;
 use crate::program::{Program, WIDEST, Wide};
 use crate::runs::Runs;
 use crate::search::Searches;
 use crate::sliding::Sliding;
 use crate::threats::Threats;
 use crate::turning::Turning;
+use crate::unfolding::unfolded;
+
+/// Whether the rarer wordings are recognised. Each would add to what a browser must download.
+const IS_THOROUGH: bool = !cfg!(target_arch = "wasm32");
 
 /// A search, with what it has learnt. Values are as [`Measure`] has them.
 pub trait Method: Send {
@@ -42,12 +47,21 @@ pub struct Solver {
     program: Program<WIDEST>,
     /// A method that is better than the general one, and whether it has Grundy values.
     special: Option<(Box<dyn Method>, bool)>,
+    picking: Option<Box<Picking>>,
     general: Option<Box<dyn Method>>,
 }
 
 impl Solver {
     pub fn new(program: Program<WIDEST>, budget: &Budget) -> Self {
-        Self { special: special(&program, budget), general: None, program }
+        let unfolded = if IS_THOROUGH { unfolded(&program) } else { None };
+        let plainest = unfolded.as_ref().unwrap_or(&program);
+        let picking = if IS_THOROUGH { Picking::of(plainest).map(Box::new) } else { None };
+        Self {
+            special: special(&program, budget).or_else(|| special(unfolded.as_ref()?, budget)),
+            picking,
+            general: None,
+            program,
+        }
     }
 
     fn general(&mut self, budget: &Budget) -> Searched<&mut dyn Method> {
@@ -88,6 +102,12 @@ fn special(program: &Program<WIDEST>, budget: &Budget) -> Option<(Box<dyn Method
 
 impl Method for Solver {
     fn value(&mut self, measure: Measure, board: Wide, budget: &Budget) -> Searched<i32> {
+        if IS_THOROUGH
+            && let Some(picking) = &mut self.picking
+            && let Some(value) = picking.value(measure, board, budget)?
+        {
+            return Ok(value);
+        }
         match (&mut self.special, measure) {
             (Some((special, _)), Measure::Outcome) | (Some((special, true)), Measure::Grundy) => {
                 special.value(measure, board, budget)
@@ -97,6 +117,9 @@ impl Method for Solver {
     }
 
     fn describe(&self) -> &'static str {
+        if self.picking.is_some() {
+            return "search with the goals' symmetries, since players pick items";
+        }
         self.general
             .as_ref()
             .or(self.special.as_ref().map(|(special, _)| special))

@@ -10,7 +10,7 @@ use bouton_solve::Measure;
 use itertools::Itertools;
 
 use crate::crew::Searched;
-use crate::program::{Action, Cube, Program, Test, WIDEST, Wide};
+use crate::program::{Action, Cube, Program, WIDEST, Wide};
 use crate::solver::{Method, Solver, lead};
 
 pub struct Threats {
@@ -23,12 +23,6 @@ pub struct Threats {
     safe: Box<Solver>,
 }
 
-/// The cubes of a test that is no more than a union of them.
-fn cubes(test: &Test<WIDEST>) -> Option<Vec<Cube<WIDEST>>> {
-    let nested = test.nested.iter().map(cubes).collect::<Option<Vec<_>>>()?.concat();
-    (!test.negated && test.diagram.is_empty()).then(|| [&test.cubes[..], &nested].concat())
-}
-
 impl Threats {
     pub fn of(program: &Program<WIDEST>, budget: &Budget) -> Option<Self> {
         let unmarked = program.read().filter(|read| (read.need & read.forbid).is_empty())?;
@@ -39,12 +33,11 @@ impl Threats {
         };
         let ([halt], Outcome::Loses) = (&program.halts[..], program.stuck) else { return None };
         let wins = halt.outcome.filter(|outcome| *outcome != Outcome::Draws)? == Outcome::Loses;
-        let goal = |cube: Cube<WIDEST>| {
-            let (need, forbid) = (cube.need | halt.guard.need, cube.forbid | halt.guard.forbid);
+        let goal = |Cube { need, forbid }: Cube<WIDEST>| {
             let is_marked = need.is_within(unmarked.forbid) && forbid.is_within(unmarked.need);
             Some(need | forbid).filter(|cells| is_marked && cells.len() <= 2 + usize::from(wins))
         };
-        let goals: Vec<_> = cubes(&halt.test)?.into_iter().map(goal).collect::<Option<_>>()?;
+        let goals: Vec<_> = halt.cubes()?.into_iter().map(goal).collect::<Option<_>>()?;
         let safe = |action: &Action<WIDEST>| {
             let own = goals.iter().copied().filter(|cells| action.writes().is_within(*cells));
             let mut rivals = own.map(|cells| (cells.len() > 1 + usize::from(wins)).then_some(cells));

@@ -198,7 +198,7 @@ impl Engine for HeapEngine {
         let game = match self.heap.exact() {
             Some(Game::Subtraction(_)) => "a subtraction game",
             Some(Game::Breaking(_)) => "a take-and-break game",
-            None => "a subtraction game with endlessly many takes",
+            None => "a subtraction game whose takes are listed as needed",
         };
         let repeats = self.tracks.iter().any(|track| track.period.is_some());
         format!(

@@ -67,6 +67,12 @@ fn kernel(rules: &Arc<Rules>, budget: &Budget) -> Result<Option<Box<dyn Engine>>
     if bouton_shapes::is_one_list(rules) {
         return Ok(Some(Box::new(lists::ListEngine::new(rules))));
     }
+    if rules.fields.len() == 1
+        && let Some(rules) = bouton_rewording::with_lookups(rules, budget)
+        && let Some(heap) = Heap::of(&rules, budget)?
+    {
+        return Ok(Some(Box::new(heap::HeapEngine::new(&Arc::new(rules), heap))));
+    }
     let heap = Heap::of(rules, budget)?;
     if heap.as_ref().and_then(Heap::exact).is_none()
         && let Some(rays) = Rays::of(rules, budget)?

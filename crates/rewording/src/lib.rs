@@ -5,8 +5,8 @@
 //! Only the language's limits on size may be met later than before. Theorems are about the rules as written, and
 //! never see these.
 //!
-//! [`without_repeats`], [`with_a_list`], [`on_masks`] and [`on_naturals`] keep only the values of positions, and so serve
-//! only engines.
+//! [`without_repeats`], [`with_a_list`], [`with_lookups`], [`on_masks`], [`on_mirrors`] and [`on_naturals`] keep only the values of positions,
+//! and so serve only engines.
 //!
 //! ```
 //! use bouton_budget::Budget;
@@ -25,7 +25,9 @@ mod ascending;
 mod combinations;
 mod filters;
 mod index;
+mod lookups;
 mod masks;
+mod mirrors;
 mod naturals;
 mod properties;
 mod quotients;
@@ -40,7 +42,9 @@ use std::sync::Arc;
 use bouton_rules::{
     Body, Builtin, Clause, Expr, FieldKind, Fold, MoveLine, Node, Pattern, Rules, Slot, Span, limits,
 };
+pub use lookups::with_lookups;
 pub use masks::on_masks;
+pub use mirrors::on_mirrors;
 pub use naturals::on_naturals;
 pub use quotients::without_repeats;
 use scope::{Scope, Sort};

@@ -2,6 +2,7 @@
 
 use bouton_rules::Value;
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::diagram::{ALWAYS, Condition, NEVER};
 use super::layout::{Order, Shape, Slot, copies};
@@ -138,11 +139,12 @@ impl Writer<'_, '_> {
         wanted: &mut Vec<Value>,
         items: &[Item],
     ) -> Outcome<()> {
-        let (mut counted, mut last) = (vec![Vec::new(); slots.len()], 0);
+        let (mut counted, mut last) = (vec![SmallVec::<[Condition; 2]>::new(); slots.len()], 0);
         let mut furthest = 0;
         for (there, item) in self.machine.spread(items)? {
             let place = match order {
                 Order::Kept => self.origin(slots, there, &item, last),
+                _ if slots.get(last + 1).is_some_and(|next| next.0 == item) => Some(last + 1),
                 _ => slots.binary_search_by(|(own, _)| own.cmp(&item)).ok(),
             };
             let Some(place) = place else {
@@ -161,6 +163,12 @@ impl Writer<'_, '_> {
             (last, furthest) = (place, furthest.max(place));
         }
         for ((_, slot), counted) in slots.iter_mut().zip(counted) {
+            if let ([there], [none, one]) = (&counted[..], &slot.values[..])
+                && (copies(none), copies(one)) == (0, 1)
+            {
+                self.after[slot.first_bit] = *there;
+                continue;
+            }
             let mut exactly = vec![ALWAYS];
             counted.into_iter().for_each(|there| self.machine.count_one_more(&mut exactly, there));
             self.write_slot(

@@ -44,7 +44,9 @@ pub type Children = SmallVec<[Condition; 16]>;
 struct Node {
     variable: Variable,
     first_child: u32,
-    arity: u32,
+    arity: u16,
+    /// How many nodes it would have if none were shared, up to a limit.
+    spread: u16,
     /// The last walk that came by.
     stamp: u32,
 }
@@ -68,7 +70,7 @@ pub struct Diagrams<'a> {
 impl<'a> Diagrams<'a> {
     pub fn new(most_steps: u64, budget: &'a Budget) -> Self {
         Self {
-            nodes: vec![Node { variable: Variable::MAX, first_child: 0, arity: 0, stamp: 0 }],
+            nodes: vec![Node { variable: Variable::MAX, first_child: 0, arity: 0, spread: 1, stamp: 0 }],
             children: Vec::new(),
             unique: HashTable::new(),
             conjunctions: FxHashMap::default(),
@@ -142,8 +144,11 @@ impl<'a> Diagrams<'a> {
         let entry = self.unique.entry(FxBuildHasher.hash_one(key), |index| key_of(index) == key, hash);
         let index = *entry.or_insert(fresh).get();
         if index == fresh {
-            let (first_child, arity) = (self.children.len() as u32, children.len() as u32);
-            self.nodes.push(Node { variable, first_child, arity, stamp: 0 });
+            let (first_child, arity) = (self.children.len() as u32, children.len() as u16);
+            let inner = children.iter().filter(|&&child| child > ALWAYS);
+            let below = inner.map(|child| self.nodes[child.0 as usize / 2].spread);
+            let spread = below.reduce(u16::saturating_add).unwrap_or(1).saturating_add(1);
+            self.nodes.push(Node { variable, first_child, arity, spread, stamp: 0 });
             self.children.extend(children);
         }
         Condition(index * 2 + negation)
@@ -189,7 +194,8 @@ impl<'a> Diagrams<'a> {
     /// A conjunction that keeps itself small with gates.
     pub fn both(&mut self, a: Condition, b: Condition) -> Condition {
         let conjunction = self.and(a, b);
-        if conjunction == a || conjunction == b || self.size(conjunction, GATE_SIZE) < GATE_SIZE {
+        let is_small = usize::from(self.nodes[conjunction.0 as usize / 2].spread) < GATE_SIZE;
+        if is_small || conjunction == a || conjunction == b || self.size(conjunction, GATE_SIZE) < GATE_SIZE {
             return conjunction;
         }
         let (smaller, larger) =
@@ -238,6 +244,24 @@ impl<'a> Diagrams<'a> {
         };
         self.restrictions.insert((condition, care), restricted);
         restricted
+    }
+
+    /// Whether a condition without gates holds wherever each variable is in its range.
+    pub fn holds_within(&mut self, condition: Condition, ranges: &[(usize, usize)]) -> bool {
+        self.stamp += 2;
+        self.holds_below(condition, ranges)
+    }
+
+    /// A node that holds is stamped with its sign. The first that fails ends the walk.
+    fn holds_below(&mut self, condition: Condition, ranges: &[(usize, usize)]) -> bool {
+        let (stamp, node) = (self.stamp - (condition.0 & 1), &mut self.nodes[condition.0 as usize / 2]);
+        if condition <= ALWAYS || std::mem::replace(&mut node.stamp, stamp) == stamp {
+            return condition != NEVER;
+        }
+        let variable = node.variable;
+        let (low, high) = ranges[variable as usize];
+        self.step()
+            && (low..=high).all(|value| self.holds_below(self.given(condition, variable, value), ranges))
     }
 
     /// The number of nodes, counted up to `limit`.

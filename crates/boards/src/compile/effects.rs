@@ -125,7 +125,7 @@ impl Simplifier {
 
     fn effect(&self, machine: &mut Machine, after: &[Condition]) -> Effect {
         let mut effect = Effect::default();
-        for bits in &self.variables {
+        for bits in self.variables.iter().filter(|&bits| after[bits.clone()] != self.before[bits.clone()]) {
             let mut stays = |bit: usize| {
                 after[bit] == self.before[bit] || {
                     let same = machine.diagrams.iff(after[bit], self.before[bit]);

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::diagram::{ALWAYS, Condition, Diagrams, NEVER, Variable};
 use crate::program::{Branch, Cube, Test, WIDEST};
@@ -163,30 +163,19 @@ impl<'a, 'b> Lowering<'a, 'b> {
             ranges.insert(self.diagrams.variable(seed), (value, value));
             seed = children[value];
         }
-        let mut seen = FxHashSet::default();
-        for (variable, (value, _)) in ranges.clone() {
-            let greatest = self.bits[variable as usize].len();
+        let mut all: Vec<_> = self.bits.iter().map(|bits| (0, bits.len())).collect();
+        ranges.iter().for_each(|(&variable, &range)| all[variable as usize] = range);
+        for (&variable, range) in &mut ranges {
+            let (variable, value) = (variable as usize, range.0);
             let mut fits = |other: &usize| {
-                ranges.insert(variable, (*other, *other));
-                seen.clear();
-                self.is_within(&ranges, whole, &mut seen)
+                all[variable] = (*other, *other);
+                self.diagrams.holds_within(whole, &all)
             };
             let low = (0..value).rev().take_while(&mut fits).last().unwrap_or(value);
-            let high = (value + 1..=greatest).take_while(fits).last().unwrap_or(value);
-            ranges.insert(variable, (low, high));
+            let high = (value + 1..=self.bits[variable].len()).take_while(fits).last().unwrap_or(value);
+            (*range, all[variable]) = ((low, high), (low, high));
         }
         ranges
-    }
-
-    fn is_within(&mut self, ranges: &Ranges, whole: Condition, seen: &mut FxHashSet<Condition>) -> bool {
-        if whole <= ALWAYS || !seen.insert(whole) {
-            return whole != NEVER;
-        }
-        let variable = self.diagrams.variable(whole);
-        let (low, high) = ranges.get(&variable).copied().unwrap_or((0, self.diagrams.arity(whole) - 1));
-        self.diagrams.step()
-            && (low..=high)
-                .all(|value| self.is_within(ranges, self.diagrams.given(whole, variable, value), seen))
     }
 
     fn walk(

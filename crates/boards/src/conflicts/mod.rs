@@ -44,13 +44,7 @@ impl Conflicts {
         let actions = program.spelt_out().take(MOST_BITS + 1).collect();
         let program = &Program { actions, halts: Vec::new(), ..*program };
         let actions = &program.actions;
-        let flips = |action: &Action<WIDEST>| {
-            let after = action.outcome();
-            (action.toggle - action.wipe)
-                | (action.guard.need & after.forbid)
-                | (action.guard.forbid & after.need)
-        };
-        let always_flips = actions.iter().map(flips).reduce(|a, b| a & b)?;
+        let always_flips = actions.iter().map(Action::flips).reduce(|a, b| a & b)?;
         // A bit that every action closes itself on is not a turn.
         let one_way = |mask: fn(&Cube<WIDEST>) -> Wide| {
             actions.iter().fold(always_flips, |all, action| all & mask(&action.guard))

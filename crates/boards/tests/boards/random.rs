@@ -1,7 +1,7 @@
 //! Random games against the plain search.
 
 use bouton_inventions::boards::{any_game, dominance_game, graph_game, placement_game};
-use bouton_inventions::seeded;
+use bouton_inventions::{any, seeded};
 use fastrand::Rng;
 use itertools::Itertools;
 
@@ -112,6 +112,73 @@ fn sliding_game(random: &mut Rng) -> (String, String) {
         "move for c in coins, t in {targets} if t not in coins and {test} {flaw} -> coins - {{c}} + {{t}}"
     );
     (format!("position coins: set\n{moves}"), format!("{{{}}}", (0..4).map(|_| random.u8(..10)).join(", ")))
+}
+
+/// Players mark cells until one has a goal, in several wordings. Many just fail to be `pick` games.
+fn picking_game(random: &mut Rng) -> (String, String) {
+    let cells = random.usize(4..=7);
+    let mut goal = |_| format!("{{{}}}", (0..3).map(|_| random.usize(..cells)).join(", "));
+    let (goals, extra) = ((0..cells).map(&mut goal).join(", "), goal(0));
+    let (owners, last) = ((0..cells).map(|_| random.usize(..12)).collect_vec(), cells - 1);
+    let [first, second] = [1, 2].map(|own| owners.iter().positions(|&owner| owner == own).join(", "));
+    let (others, misere) = (any!(random; "", "", "", "+ [{extra}]"), any!(random; "", "", "misere"));
+    let (flaw, end) =
+        (any!(random; "", "", "", "", "if i != 2"), any!(random; "draw", "draw", "draw", "draw", "lose"));
+    let (text, start) = if random.bool() {
+        let full = any!(random; "mine + theirs == {{0..{last}}}", "len(mine) + len(theirs) >= {cells}", "len(mine + theirs) >= {last}",
+            "all(i in mine or i in theirs for i in 0..{last})");
+        let (early, kept) = (
+            any!(random; "", "", "reach any(g <= mine for g in goals {others}) to lose"),
+            any!(random; "", "", "", "", "- {{1}}"),
+        );
+        let text = format!(
+            "position mine: set, theirs: set\nmove for i in {{0..{last}}} - mine - theirs {flaw} -> (theirs {kept}, mine + {{i}})
+            reach any(g <= theirs for g in goals) to win\n{early}\nreach {full} to {end}"
+        );
+        (text, format!("{{{first}}}, {{{second}}}"))
+    } else {
+        let [free, x, o] = [[0, 1, 2], [1, 0, 2], [2, 1, 0]][random.usize(..3)];
+        let winner = any!(random; "o", "o", "o", "o", "x");
+        let text = format!(
+            "sides x, o\nposition row: list\nlet has(goals, p) = any(all(row[i] == p for i in g) for g in goals)
+            move for i in 0..{last} if row[i] == {free} {flaw} -> updated(row, i, if turn == x then {x} else {o})
+            reach has(goals, {x}) to x\nreach has(goals {others}, {o}) to {winner}\nreach {free} not in row to {end}"
+        );
+        (
+            text,
+            format!(
+                "[{}]",
+                owners.iter().map(|&owner| [free, x, o].get(owner).copied().unwrap_or(free)).join(", ")
+            ),
+        )
+    };
+    (format!("let goals = [{goals}]\n{text}\n{misere}"), start)
+}
+
+/// Pieces are laid, and the board is then turned in a way that may not undo itself.
+fn turned_game(random: &mut Rng) -> (String, String) {
+    let turned = any!(random; "(b, a)", "(b, a)", "(3 - b, 3 - a)", "(a, 3 - b)", "(b, 3 - a)", "(if a > 1 and b > 1 then (b, a) else (a, b))");
+    let piece = any!(random; "(r + 1, c)", "(r + 1, c + 1)", "(r + 1, c), (r, c + 2)", "(r, c + 1)");
+    let test =
+        any!(random; "", "", "if (r, c + 1) in free or (c, r) in free", "if (0, 1) not in free or r > 0");
+    let ending = any!(random; "", "", "", "misere", "reach (0, 1) not in free and (2, 2) not in free to win");
+    let cells =
+        (0..16).filter(|_| random.u8(..4) > 0).map(|cell| format!("({}, {})", cell / 4, cell % 4)).join(", ");
+    let text = format!(
+        "position free: set\nmove for (r, c) in free with piece = {{(r, c), {piece}}} if piece <= free {test}
+            -> {{{turned} for (a, b) in free - piece}}\n{ending}"
+    );
+    (text, format!("{{{cells}}}"))
+}
+
+#[test]
+fn games_of_goals_agree_with_the_plain_search() {
+    assert!(answered(picking_game, 250, 3_000) > 0.95);
+}
+
+#[test]
+fn games_on_turned_boards_agree_with_the_plain_search() {
+    assert!(answered(turned_game, 80, 2_000) > 0.95);
 }
 
 #[test]

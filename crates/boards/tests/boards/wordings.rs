@@ -50,12 +50,30 @@ fn removal_games_are_seen_as_conflicts_in_any_wording() {
         rules!("cram_indexes"),
         rules!("cram_taken"),
     ];
-    let others = [rules!("chomp"), rules!("chomp_set"), rules!("chomp_short"), rules!("domineering_field")];
+    let others = [
+        rules!("chomp"),
+        rules!("chomp_set"),
+        rules!("chomp_short"),
+        rules!("domineering_field"),
+        rules!("domineering_turned"),
+    ];
     for text in cram.into_iter().chain(others) {
         let (rules, state) = game(text, "4, 5");
         let mut engine = Boards::new(&rules).unwrap();
         engine.value(Measure::Outcome, &state.unwrap(), Effort::Full, &Budget::new()).unwrap();
         assert!(engine.method().contains("only rule out other moves"), "{text}");
+    }
+}
+
+#[test]
+fn games_of_goals_are_seen_as_pick_games_in_any_wording() {
+    let counted = rules!("lines_sets").replace("mine + theirs == board", "len(mine) + len(theirs) == 16");
+    for text in [rules!("lines_sets"), rules!("lines_cells"), &counted] {
+        let (rules, state) = game(text, "");
+        let mut engine = Boards::new(&rules).unwrap();
+        let lead = engine.value(Measure::Outcome, &state.unwrap(), Effort::Full, &Budget::new()).unwrap();
+        assert_eq!(lead.answer(), Some(0.into()));
+        assert!(engine.method().contains("players pick items"), "{text}");
     }
 }
 

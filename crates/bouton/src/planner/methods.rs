@@ -21,6 +21,7 @@ pub fn engines(rules: &Arc<Rules>, reworded: Option<&Reworded>) -> Vec<Box<dyn E
         reworded.filter(|reworded| reworded.is_plainer).and_then(|_| bouton_kernels::engine(quickest)),
         bouton_kernels::engine(rules),
         bouton_rewording::on_naturals(quickest, bouton_kernels::engine),
+        bouton_rewording::on_mirrors(quickest, bouton_kernels::engine),
         MisereSums::engine(quickest),
         PartisanSums::engine(quickest),
         Sums::engine(rules),

@@ -1,21 +1,25 @@
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use bouton_budget::Budget;
-use bouton_inventions::{seeds, shapes};
-use bouton_rules::{Evaluator, Int, Move, State, Value};
-use bouton_solve::{Cells, Effort, Measure, MovesTo, Region, Reply, Search};
+use bouton_inventions::{any, seeds, shapes};
+use bouton_rules::{Evaluator, Int, Move, Rules, State, Value};
+use bouton_solve::{Cells, Effort, Engine, Measure, MovesTo, Region, Reply, Search};
 use fastrand::Rng;
 
 use crate::parse;
 
 /// Compares every value that the engine gives in a box, singly and as a table. Says whether it gave them all.
 fn agrees(text: &str, ends: &[i64]) -> bool {
+    agrees_by(|rules| Some(bouton_kernels::engine(rules).expect("natural fields")), text, ends)
+}
+
+fn agrees_by(make: fn(&Arc<Rules>) -> Option<Box<dyn Engine>>, text: &str, ends: &[i64]) -> bool {
     let (rules, budget) = (parse(text), Budget::new());
     let region = Region { ranges: ends.iter().map(|&end| 0..=end).collect(), turns: 1 };
     let (mut plain, mut is_whole) = (Search::new(&rules), true);
     for measure in [Measure::Outcome].into_iter().chain(rules.allow_grundy().map(|()| Measure::Grundy)) {
-        let [mut singly, mut at_once] =
-            [(); 2].map(|()| bouton_kernels::engine(&rules).expect("natural fields"));
+        let [Some(mut singly), Some(mut at_once)] = [(); 2].map(|()| make(&rules)) else { return false };
         let table = at_once.table(measure, &region, Effort::Full, &budget).unwrap().answer();
         is_whole &= table.is_some();
         for index in 0..region.size().unwrap() {
@@ -64,6 +68,46 @@ fn games_of_rays() {
     };
     let shaped = seeds(400).map(agrees).filter(|&whole| whole).count();
     assert!(shaped > 120, "only {shaped} had a shape");
+}
+
+/// Moves that mostly rise, towards bounds that are kept in several ways, or not kept.
+fn rising(rng: &mut Rng) -> (String, Vec<i64>) {
+    let (n, k) = (rng.i64(33..37), rng.i64(1..4));
+    let misere = any!(rng; "", "", "misere");
+    if rng.bool() {
+        let condition = any!(rng; "", "where t <= {n}", "where t in {k}..{n}", "where {k} < t < {n} + 1", "where t <= {n} and t != 9");
+        let moves = any!(rng; "for k in 1..{k} -> t + k", "for k in {{1, 4}} if t + k <= {n} -> t + k", "for to in t + {k}..{n} -> to",
+            "for k in 1..{n} - t if is_square(k) -> t + k", "for k in {{-{k}, 2, 5}} if t < {n} - 4 -> t + k", "if t < {n} -> t + {k}");
+        let ending = any!(rng; "", "", "reach t == {n} to lose", "reach t >= {n} to win");
+        return (format!("position t {condition}\nmove {moves}\n{ending}\n{misere}"), vec![n]);
+    }
+    let condition = any!(rng; "", "where x <= 33 and y <= {n}", "where {k} <= x <= 33 and y in 1..{n}", "where x <= y <= {n}");
+    let across = any!(rng; "for k in 1..33 - x -> (x + k, y)", "for to in x + {k}..33 -> (to, y)", "for k in 1..34 - {k} -> (x + k, y)",
+        "for k in 1..{k} -> (x - k, y)");
+    let other = any!(rng; "for k in 1..min(33 - x, {n} - y) -> (x + k, y + k)", "for k in 1..{k} if y + k <= {n} -> (x, y + k)",
+        "if y < {n} - 1 -> (x, y + 2)", "if y < {n} -> (x - 1, y + 1)", "if x < y < 33 -> (y, x + 1)");
+    (format!("position x, y {condition}\nmove {across}\nmove {other}\n{misere}"), vec![33, n - 2])
+}
+
+#[test]
+fn games_whose_fields_rise() {
+    let agrees = |mut rng: Rng| {
+        let (text, ends) = rising(&mut rng);
+        agrees_by(|rules| bouton_rewording::on_mirrors(rules, bouton_kernels::engine), &text, &ends)
+    };
+    let shaped = seeds(160).map(agrees).filter(|&whole| whole).count();
+    assert!(shaped > 40, "only {shaped} had a shape");
+}
+
+#[test]
+fn long_lists_of_takes() {
+    let agrees = |mut rng: Rng| {
+        let (rng, step) = (&mut rng.clone(), rng.i64(2..9));
+        let takes = any!(rng; "{{k * k % 7 + {step} * k for k in 1..2500}}", "[{step} * (2500 - k) + 1 for k in 1..2500]");
+        let moves = any!(rng; "k in takes", "k in takes if k <= n and k != 7", "k in 1..n if k in takes", "k in 1..n if k not in takes");
+        agrees(&format!("param takes = {takes}\nposition n\nmove for {moves} -> n - k"), &[30])
+    };
+    assert!(seeds(12).all(agrees));
 }
 
 /// Rules in which a row has one loss at most, with others among them.

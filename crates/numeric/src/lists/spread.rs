@@ -24,6 +24,8 @@ use bouton_rewording::{reword, with_a_list};
 const LONGEST: usize = 6;
 /// The most cells in a board.
 const MOST_CELLS: u64 = 256;
+/// On a longer strip, a board has no room for a move from each square to every earlier one.
+const LONGEST_STRIP: u64 = 180;
 
 /// Whether a list is better solved as a board, with a cell for each unit of its items, as in Chomp. A board soon gets
 /// too wide, or its moves too many, while a table suffers from each further field.
@@ -31,6 +33,13 @@ fn is_board(sizes: &[u64], stays_sorted: impl FnOnce() -> bool) -> bool {
     let fits = sizes.iter().fold(0, |cells: u64, &size| cells.saturating_add(size)) <= MOST_CELLS;
     // Sorted lists of four fill only a 24th of their table.
     fits && (sizes.len() > 4 || sizes.iter().all(|&size| size < 32) || sizes.len() == 4 && stays_sorted())
+}
+
+/// Whether coins are better solved as a board. Compiling their moves takes about the cube of its length, and where they
+/// only slide there is then no search.
+fn is_strip(coins: &[u64]) -> bool {
+    let length = coins.last().copied().filter(|&last| last <= LONGEST_STRIP);
+    length.is_some_and(|length| coins.iter().map(|coin| coin + 1).product::<u64>() > length.pow(3))
 }
 
 /// How numbers stand for the fields: the list's first item takes its place among them, and the others come last.
@@ -175,7 +184,8 @@ impl Engine for Spread {
         let sizes = items.iter().map(|item| Some(item.to_i64()?.unsigned_abs())).collect::<Option<Vec<_>>>();
         let Some(sizes) = sizes else { return Ok(Reply::Declined) };
         let boards = |this: &Self| {
-            this.is_small && is_board(&sizes, || !this.is_set && this.stays_sorted(state, budget))
+            let is_board = || is_board(&sizes, || !this.is_set && this.stays_sorted(state, budget));
+            this.is_small && (this.is_set && is_strip(&sizes) || is_board())
         };
         let Some(game) = self.game(items.len(), boards) else { return Ok(Reply::Declined) };
         let state = State { position: Value::from_fields(numbers), turn: state.turn };

@@ -222,7 +222,16 @@ impl Machine<'_> {
     }
 
     fn contains(&mut self, collection: &Term, wanted: &Term) -> Outcome<Condition> {
-        self.items(collection)?.1.iter().rev().try_fold(NEVER, |found, (there, item)| {
+        let (kind, items) = self.items(collection)?;
+        // The members of a set ascend, so between two numbers there are only numbers, and no comparison can fail.
+        let is_number = |term: &Term| matches!(term, Term::Known(Value::Int(_)));
+        if let (Kind::Set, Some(first), Some(last)) = (kind, items.first(), items.last())
+            && [&first.1, &last.1, wanted].into_iter().all(is_number)
+        {
+            let place = items.binary_search_by(|(_, member)| member.known().cmp(&wanted.known()));
+            return Ok(place.map_or(NEVER, |place| items[place].0));
+        }
+        items.iter().rev().try_fold(NEVER, |found, (there, item)| {
             let here = self.where_equal(*there, wanted, item)?;
             Ok(self.diagrams.either(found, here))
         })

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use bouton_rules::Value;
 use itertools::Itertools;
 
+use super::rows::presence;
 use super::{Fault, Machine, Outcome};
 use crate::compile::diagram::{ALWAYS, Condition, NEVER};
 
@@ -132,8 +133,12 @@ impl Machine<'_> {
             Term::Truth(holds) => vec![(!*holds, Value::Bool(false)), (*holds, Value::Bool(true))],
             Term::Count(conditions, extra) => {
                 let mut exactly = vec![ALWAYS];
-                for &condition in conditions.iter().rev() {
-                    self.count_one_more(&mut exactly, condition);
+                if self.has_no_gaps(conditions) {
+                    // Each count then reads only two of them, which keeps the tests that are made from it simple.
+                    let ends = [&[ALWAYS], &conditions[..], &[NEVER]].concat();
+                    exactly = ends.windows(2).map(|pair| self.diagrams.and(pair[0], !pair[1])).collect();
+                } else {
+                    conditions.iter().rev().for_each(|&one| self.count_one_more(&mut exactly, one));
                 }
                 let counts = exactly.into_iter().zip(*extra..).filter(|(condition, _)| *condition != NEVER);
                 counts.map(|(condition, count)| (condition, count.into())).collect()
@@ -288,13 +293,17 @@ impl Machine<'_> {
         Ok(Term::collection(kind, items))
     }
 
+    /// Whether each holds only where those before it do, all along the path.
+    fn has_no_gaps(&mut self, conditions: &[Condition]) -> bool {
+        conditions.windows(2).all(|pair| {
+            let gap = self.diagrams.and(!pair[0], pair[1]);
+            !self.can(gap)
+        })
+    }
+
     /// The item in each place of a list, and where the list is that long.
     pub fn places(&mut self, items: &Rc<[Item]>) -> Outcome<Rc<[Item]>> {
-        let has_no_gaps = items.iter().tuple_windows().all(|((earlier, _), (later, _))| {
-            let gap = self.diagrams.and(!*earlier, *later);
-            !self.can(gap)
-        });
-        if has_no_gaps {
+        if self.has_no_gaps(&presence(items)) {
             return Ok(items.clone());
         }
         let (mut ranks, mut columns) = (vec![ALWAYS], vec![Vec::new(); items.len()]);
