@@ -1,11 +1,14 @@
 //! Random games against the plain search.
 
+use bouton_boards::Boards;
+use bouton_budget::Budget;
 use bouton_inventions::boards::{any_game, dominance_game, graph_game, placement_game};
 use bouton_inventions::{any, seeded};
+use bouton_solve::{Effort, Engine, Measure};
 use fastrand::Rng;
 use itertools::Itertools;
 
-use crate::comparison::compare;
+use crate::comparison::{compare, game};
 
 /// The share of the games that the compiled search answered.
 fn answered(invent: fn(&mut Rng) -> (String, String), games: u64, most_states: usize) -> f64 {
@@ -171,14 +174,28 @@ fn turned_game(random: &mut Rng) -> (String, String) {
     (text, format!("{{{cells}}}"))
 }
 
+/// How many of the games are given to a method that describes itself with these words.
+fn solved_by(words: &str, invent: fn(&mut Rng) -> (String, String), games: u64) -> usize {
+    let is_so = |&seed: &u64| {
+        let (text, arguments) = invent(&mut seeded(seed));
+        let (rules, start) = game(&text, &arguments);
+        let mut engine = Boards::new(&rules).unwrap();
+        engine.value(Measure::Outcome, &start.unwrap(), Effort::Full, &Budget::new()).unwrap();
+        engine.method().contains(words)
+    };
+    (0..games).filter(is_so).count()
+}
+
 #[test]
 fn games_of_goals_agree_with_the_plain_search() {
     assert!(answered(picking_game, 250, 3_000) > 0.95);
+    assert!(solved_by("players pick items", picking_game, 250) > 30);
 }
 
 #[test]
 fn games_on_turned_boards_agree_with_the_plain_search() {
     assert!(answered(turned_game, 80, 2_000) > 0.95);
+    assert!(solved_by("only rule out other moves", turned_game, 80) > 8);
 }
 
 #[test]
