@@ -8,15 +8,14 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{
-    Body, Builtin, Clause, Connective, Expr, FieldKind, Int, LabelPiece, Move, Node, Operator, Pattern,
-    Relation, Result, Rules, State, Value,
+    Body, Builtin, Clause, Connective, Expr, FieldKind, Int, LabelPiece, Move, Node, Operator, Relation,
+    Result, Rules, State, Value,
 };
 use bouton_solve::{Cells, Effort, Engine, Measure, MovesTo, Region, Reply, Table};
 use itertools::Itertools;
 
 use crate::algebra::{ascending, constant, link, links};
 use crate::scope::Scope;
-use crate::templates::slot_of;
 use crate::{IS_THOROUGH, Rewording, are_small};
 
 /// With a lower bound, a game is solved as it stands sooner than its shape is found.
@@ -149,13 +148,11 @@ fn mirror(rules: &mut Rules, field: usize, span: &RangeInclusive<i64>, is_legal_
     expressions(rules).for_each(|expr| expr.replace(&by));
     for line in &mut rules.moves {
         let mut this = Rewording::new(line.locals.len(), &line.span);
-        let (target, left) = (part(&mut line.target, field, count), this.new_name());
-        let value = this.write("bound - to", &[("bound", &bound), ("to", target)]);
-        line.clauses.extend(slot_of(&left).map(|slot| Clause::With(Pattern::Name(slot), value)));
+        let target = part(&mut line.target, field, count);
+        let left = this.write("bound - to", &[("bound", &bound), ("to", target)]);
         let test = format!("if {}left <= lack or 1 // 0 == 0", if is_legal_bound { "" } else { "0 <= " });
         line.clauses.extend(this.write_clauses(&test, &[("left", &left), ("lack", &lack)]));
         *target = left;
-        line.locals.resize(this.fresh, "_".into());
     }
     rules.fields[field].kind = FieldKind::Natural;
 }

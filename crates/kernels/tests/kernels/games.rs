@@ -100,6 +100,33 @@ fn games_whose_fields_rise() {
 }
 
 #[test]
+fn moves_that_rise_keep_their_lines_and_labels() {
+    let text =
+        "position x, y where x <= 90 and y <= 80\nmove \"from {x} by {k}\" for k in 1..90 -> (x + k, y)
+        move \"to {to}\" for to in y + 1..80 -> (x, to)\nmove for k in 1..90 -> (x + k, y + k)";
+    let (rules, budget, mut answered) = (parse(text), Budget::new(), 0);
+    let (mut engine, mut plain) =
+        (bouton_rewording::on_mirrors(&rules, bouton_kernels::engine).unwrap(), Search::new(&rules));
+    for mut rng in seeds(20) {
+        let (from, lost) = (State::new(Value::tuple([0; 2].map(|_| rng.i64(0..15).into()))), Int::from(-1));
+        let request =
+            MovesTo { from: &from, measure: Measure::Outcome, value: &lost, labelled: true, limit: 9 };
+        let Some(found) = engine.moves_to(&request, Effort::Full, &budget).unwrap().answer() else {
+            continue;
+        };
+        let mut expected = Vec::new();
+        let keep = |choice: Move| {
+            expected.extend((plain.solve(Measure::Outcome, &choice.to, &budget)? == lost).then_some(choice));
+            Ok(ControlFlow::Continue(()))
+        };
+        Evaluator::new(&rules, &budget).for_each_move(&from, true, keep).unwrap();
+        assert_eq!(found, expected, "{from:?}");
+        answered += found.len();
+    }
+    assert!(answered > 10, "only {answered} moves were found");
+}
+
+#[test]
 fn long_lists_of_takes() {
     let agrees = |mut rng: Rng| {
         let (rng, step) = (&mut rng.clone(), rng.i64(2..9));
