@@ -40,7 +40,7 @@ const AMOUNTS: [&str; 14] = [
     "for k in 1..c[i] if k + k <= c[i] + 1",
 ];
 
-const TARGETS: [&str; 14] = [
+const TARGETS: [&str; 16] = [
     "updated(updated(c, i, c[i] - k), j, c[j] + k)",
     "add(add(c, i, -k), j, k)",
     "add(add(c, j, k), i, 0 - k)",
@@ -54,6 +54,8 @@ const TARGETS: [&str; 14] = [
     "updated(updated(c, i, c[i] - k), j, c[0] + k)",
     "updated(updated(c, i, c[i] - k), j, k)",
     "add(add(c, i, -k), j, -k)",
+    "updated(updated(updated(c, j, c[j] + k), i, c[i] - k), 0, c[0])",
+    "updated(updated(c, i, c[i] - k), j - 1, c[j] + k)",
     "add(add(c, i, -k), j, k)[:last] + [c[last]]",
 ];
 

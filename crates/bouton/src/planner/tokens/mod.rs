@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use bouton_budget::Budget;
 use bouton_rules::{FieldKind, Int, Move, Override, Result, Rules, Settings, State, Value};
-use bouton_solve::{Effort, Engine, Measure, MovesTo, Reply};
+use bouton_solve::{Effort, Engine, Measure, MovesTo, Reply, Search};
 use itertools::Itertools;
 use transfers::{Line, Transfer};
 
@@ -163,22 +163,18 @@ impl Tokens {
     fn ask<T>(
         &mut self,
         state: &State,
-        effort: Effort,
         budget: &Budget,
-        work: impl FnOnce(&mut Board, &[Line], &[Int], &Budget) -> Result<T>,
-    ) -> Result<Reply<T>> {
-        let Value::List(items) = &state.position else { return Ok(Reply::Declined) };
+        work: impl FnOnce(&mut Board, &[Line], &[Int]) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let Value::List(items) = &state.position else { return Ok(None) };
         let counts: Option<Vec<Int>> = items.iter().map(|item| item.int().ok().cloned()).collect();
-        let Some(counts) = counts.filter(|counts| !counts.is_empty()) else { return Ok(Reply::Declined) };
-        let answer = |budget: &Budget| {
-            if !self.boards.contains_key(&counts.len()) {
-                let board = unless_faulty(self.board(counts.len(), budget))?.flatten();
-                self.boards.insert(counts.len(), board);
-            }
-            let board = self.boards.get_mut(&counts.len()).and_then(Option::as_mut);
-            board.map(|board| work(board, &self.lines, &counts, budget)).transpose()
-        };
-        effort.attempt(budget, answer).map(Reply::flatten)
+        let Some(counts) = counts.filter(|counts| !counts.is_empty()) else { return Ok(None) };
+        if !self.boards.contains_key(&counts.len()) {
+            let board = unless_faulty(self.board(counts.len(), budget))?.flatten();
+            self.boards.insert(counts.len(), board);
+        }
+        let board = self.boards.get_mut(&counts.len()).and_then(Option::as_mut);
+        board.map(|board| work(board, &self.lines, &counts)).transpose()
     }
 }
 
@@ -198,20 +194,32 @@ impl Engine for Tokens {
         effort: Effort,
         budget: &Budget,
     ) -> Result<Reply<Int>> {
-        if measure == Measure::Depth {
-            return Ok(Reply::Declined);
-        }
-        self.ask(state, effort, budget, |board, _, counts, budget| {
-            board.grundy(counts, budget).map(|nimber| measure.of_nimber(nimber))
-        })
+        let mut search = Search::new(&self.rules);
+        let mut solve = |budget: &Budget| {
+            self.ask(state, budget, |board, _, counts| {
+                board.grundy(counts, budget).map(|nimber| measure.of_nimber(nimber))
+            })
+        };
+        let reply = match measure {
+            // A long list with few tokens is searched sooner than its moves are read.
+            Measure::Outcome => {
+                effort.attempt(budget, |budget| search.outcome_beside(&mut solve, state, budget))
+            }
+            Measure::Grundy => effort.attempt(budget, solve),
+            Measure::Depth | Measure::Score => return Ok(Reply::Declined),
+        };
+        reply.map(Reply::flatten)
     }
 
-    fn moves_to(&mut self, request: &MovesTo, effort: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
-        let Some(sought) = sought_nimber(request) else { return Ok(Reply::Declined) };
+    fn moves_to(&mut self, request: &MovesTo, _: Effort, budget: &Budget) -> Result<Reply<Vec<Move>>> {
+        // Where a search found the outcome first, it will find the moves too.
+        let is_read = request.from.position.items().is_ok_and(|items| self.boards.contains_key(&items.len()));
+        let Some(sought) = sought_nimber(request).filter(|_| is_read) else { return Ok(Reply::Declined) };
         let rules = self.rules.clone();
-        self.ask(request.from, effort, budget, |board, lines, counts, budget| {
+        self.ask(request.from, budget, |board, lines, counts| {
             let (change, mut moves) = (&board.grundy(counts, budget)? ^ &sought, Vec::new());
             for index in 0..board.transfers.len() {
+                budget.check()?;
                 let transfer = board.transfers[index].clone();
                 if moves.len() < request.limit
                     && let Some(amount) = board.amount(&transfer, counts, &change, budget)?
@@ -222,5 +230,6 @@ impl Engine for Tokens {
             }
             Ok(moves)
         })
+        .map(Reply::from)
     }
 }

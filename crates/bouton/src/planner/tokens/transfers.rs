@@ -16,6 +16,8 @@ use super::flow::{Flow, Flows};
 
 /// The most items that are looked at for one line.
 const MOST_WORK: usize = 1 << 28;
+/// A choice costs about as much as looking at this many items.
+const CHOICE_WORK: usize = 64;
 /// A line may have this many choices more than there are triples of places.
 const SPARE_CHOICES: usize = 1 << 12;
 
@@ -41,6 +43,8 @@ pub struct Line {
     slots: usize,
     /// For each choice: the values of the loops, by how much each condition on an item holds, and the new list.
     choices: Expr,
+    /// The new list is given as the indexes and items that are `updated`, the last first, so its length costs nothing.
+    is_sparse: bool,
 }
 
 /// What one choice does to one list.
@@ -105,9 +109,16 @@ impl Line {
         loops.retain(|slot| Some(*slot) != amount);
         let (slots, values) =
             (line.locals.len() + slacks.len(), loops.iter().map(|slot| at(Node::Local(*slot))));
-        let shown = vec![at(Node::Tuple(values.collect())), at(Node::List(slacks)), line.target.clone()];
+        let (mut list, mut updates) = (&line.target, Vec::new());
+        while let Node::Builtin(Builtin::Updated, given) = &list.node {
+            updates.push(at(Node::Tuple(given[1..].to_vec())));
+            list = &given[0];
+        }
+        let is_sparse = matches!(list.node, Node::Field(_));
+        let new = if is_sparse { at(Node::List(updates)) } else { line.target.clone() };
+        let shown = vec![at(Node::Tuple(values.collect())), at(Node::List(slacks)), new];
         let choices = at(Node::Comprehension(at(Node::Tuple(shown)).into(), clauses));
-        Some(Self { index, amount, loops, slots, choices })
+        Some(Self { index, amount, loops, slots, choices, is_sparse })
     }
 
     /// The choices in lists of this length, if each is a transfer.
@@ -145,18 +156,14 @@ impl Line {
         rules: &Rules,
         budget: &Budget,
     ) -> Result<Option<Vec<Effect>>> {
-        let most = list.len().saturating_pow(3).saturating_add(SPARE_CHOICES).min(MOST_WORK / list.len());
+        let work = CHOICE_WORK + if self.is_sparse { 0 } else { list.len() };
+        let most = list.len().saturating_pow(3).saturating_add(SPARE_CHOICES).min(MOST_WORK / work);
         let effect = |shown: Value| {
             let [loops, slacks, new] = shown.fields() else { return None };
-            let new = new.items().ok().filter(|new| new.len() == list.len())?;
-            let mut changes = Vec::new();
-            for (place, (old, new)) in list.iter().zip(new.iter()).enumerate() {
-                let change = new.to_i64()?.checked_sub(*old)?;
-                changes.extend((change != 0).then_some((place, change)));
-            }
-            let (source, _) = changes.iter().filter(|(_, change)| *change < 0).exactly_one().ok()?;
+            let changes = self.changes(&list, new.items().ok()?)?;
+            let &(source, change) = changes.iter().filter(|(_, change)| *change < 0).exactly_one().ok()?;
             let margin = |slack: &Value| {
-                slack.to_i64()?.checked_sub(new[*source].to_i64()?).filter(|margin| *margin >= 0)
+                slack.to_i64()?.checked_sub(list[source] + change).filter(|margin| *margin >= 0)
             };
             let margins = slacks.items().ok()?.iter().map(margin).collect::<Option<_>>()?;
             Some(Effect { loops: loops.clone(), changes, margins })
@@ -172,6 +179,20 @@ impl Line {
             Ok(if effects.is_some() { Continue(()) } else { Break(()) })
         })?;
         Ok(effects)
+    }
+
+    fn changes(&self, old: &[i64], new: &[Value]) -> Option<Vec<(usize, i64)>> {
+        let (mut changes, mut updated) = (Vec::new(), Vec::new());
+        for (index, item) in new.iter().enumerate() {
+            let (place, item) = match item.fields() {
+                [place, item] if self.is_sparse => (place.int().ok()?.to_usize()?, item),
+                _ => (index, item),
+            };
+            let change = item.to_i64()?.checked_sub(*old.get(place)?)?;
+            changes.extend((change != 0 && !updated.contains(&place)).then_some((place, change)));
+            updated.extend(self.is_sparse.then_some(place));
+        }
+        (self.is_sparse || new.len() == old.len()).then_some(changes)
     }
 
     fn locals(&self, loops: &[Value], amount: Value) -> Vec<Value> {
