@@ -67,6 +67,9 @@ fn rewordings(bench: &Bench) {
     let picked = include_str!("../../bouton/games/tic_tac_toe.game")
         .replace("line = 3", "line = 4")
         .replace(" = 3", " = 5");
+    let connect = include_str!("../../bouton/games/connect_four.game")
+        .replace("columns = 4", "columns = 5")
+        .replace("start ->", "start height, width ->");
     let lines = (&*picked, "draws()");
     let wordings = [
         ("Cram 5×6 as a set of taken numbers", rules!("cram_taken"), cram),
@@ -89,7 +92,7 @@ fn rewordings(bench: &Bench) {
         ("Domineering 7×7, transposed after each move", rules!("domineering_turned"), (rules!("domineering"), "wins(7, 7)")),
         ("four in a row on 5×5 as two sets", &wider(rules!("lines_sets")), lines),
         ("four in a row on 5×5 as a list, with sides", &wider(rules!("lines_cells")), lines),
-        ("Connect Four 4×5 as columns, with sides", rules!("connect_columns"), (rules!("connect"), "draws(4, 5)")),
+        ("Connect Four 4×5 as columns, with sides", rules!("connect_columns"), (&connect, "draws(4, 5)")),
     ];
     for (work, reworded, (usual, question)) in wordings.into_iter().filter(|(work, ..)| bench.wants(work)) {
         let [(value, ours), (expected, theirs)] =
