@@ -69,7 +69,7 @@ impl Contest {
         let sets = named
             .chain(played)
             .filter_map(|value| if let Value::Set(items) = value { Some(items) } else { None });
-        sets.flat_map(|items| items.to_vec()).sorted().dedup().collect()
+        sets.flat_map(|items| items.to_vec()).sorted_unstable().dedup().collect()
     }
 
     fn collections(&self, fields: &[Value], board: &[Value], rules: &Rules) -> Option<Sketch> {
@@ -126,8 +126,10 @@ fn drawable(number: &Value) -> Option<usize> {
 fn pieces(rules: &Rules, parts: &[Value]) -> Option<Sketch> {
     let ((across, files), (up, ranks)) = rules.notation.as_ref()?.alphabets().collect_tuple()?;
     let mut squares = vec![vec![Some(EMPTY); files.len()]; ranks.len()];
-    let (columns, rows) =
-        (files.iter().copied().sorted().collect_vec(), ranks.iter().copied().sorted().rev().collect_vec());
+    let (columns, rows) = (
+        files.iter().copied().sorted_unstable().collect_vec(),
+        ranks.iter().copied().sorted_unstable().rev().collect_vec(),
+    );
     for part in parts {
         let place = |field: usize, alphabet: &[char], drawn: &[char]| {
             let written = alphabet.get(drawable(&part.fields()[field])?)?;

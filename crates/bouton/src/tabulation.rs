@@ -235,8 +235,8 @@ impl Game {
                 asked.ranges.iter().map(|range| (*range.start(), *range.end())).unzip();
             needed.ranges = starts
                 .into_iter()
-                .sorted()
-                .zip(ends.into_iter().sorted())
+                .sorted_unstable()
+                .zip(ends.into_iter().sorted_unstable())
                 .map(|(start, end)| start..=end)
                 .collect();
         }

@@ -63,7 +63,7 @@ impl Gist {
     }
 
     fn squares(&self) -> Vec<&[String]> {
-        self.numbers.chunks(2).sorted().collect()
+        self.numbers.chunks(2).sorted_unstable().collect()
     }
 }
 

@@ -67,14 +67,14 @@ pub fn least_goals(pick: &Pick) -> Vec<Vec<usize>> {
     let is_least = |goal: &&Vec<usize>| {
         Some(goal.len()) == shortest || !pick.goals.iter().any(|other| contains(goal, other))
     };
-    pick.goals.iter().filter(is_least).cloned().sorted().collect()
+    pick.goals.iter().filter(is_least).cloned().sorted_unstable().collect()
 }
 
 fn renames(map: &[usize], one: &Pick, other: &Pick) -> bool {
-    let renamed = |goal: Vec<usize>| goal.into_iter().map(|item| map[item]).sorted().collect_vec();
+    let renamed = |goal: Vec<usize>| goal.into_iter().map(|item| map[item]).sorted_unstable().collect_vec();
     map.len() == one.items.len()
-        && map.iter().copied().sorted().eq(0..other.items.len())
-        && least_goals(one).into_iter().map(renamed).sorted().eq(least_goals(other))
+        && map.iter().copied().sorted_unstable().eq(0..other.items.len())
+        && least_goals(one).into_iter().map(renamed).sorted_unstable().eq(least_goals(other))
 }
 
 /// All that play depends on, without names. Fields, locals and functions are known by their indexes.
@@ -123,7 +123,7 @@ fn wording(rules: &Rules) -> impl Eq + use<> {
         rules.functions.iter().map(|function| (function.arity, written(&function.body.expr))).collect_vec(),
         rules.condition.as_ref().map(|body| written(&body.expr)),
         rules.endings.iter().map(|reach| (written(&reach.condition.expr), reach.ending)).collect_vec(),
-        moves.sorted().collect_vec(),
+        moves.sorted_unstable().collect_vec(),
     )
 }
 

@@ -27,7 +27,7 @@ fn arrows(automaton: &Automaton, budget: &Budget) -> Result<Vec<State>> {
             .into_group_map();
         (
             state.accepting,
-            by_target.into_iter().sorted().map(|(to, letters)| (to, letters.join(","))).collect(),
+            by_target.into_iter().sorted_unstable().map(|(to, letters)| (to, letters.join(","))).collect(),
         )
     });
     Ok(states.collect())

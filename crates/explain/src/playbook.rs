@@ -113,7 +113,7 @@ impl Playbook {
             .flat_map(Term::subterms)
             .filter_map(Term::as_number)
             .map(i64::abs)
-            .sorted()
+            .sorted_unstable()
             .dedup()
             .collect()
     }

@@ -132,8 +132,10 @@ impl Decider {
         let most_nodes = self.most_nodes.unwrap_or(usize::MAX).min(MOST_BOUNDED_NODES);
         let residues = residues(formula, base);
         // More precision says nothing more of a vast modulus.
-        let finer =
-            [2, 3].into_iter().chain(moduli(formula).into_iter().sorted()).filter(|_| residues.is_none());
+        let finer = [2, 3]
+            .into_iter()
+            .chain(moduli(formula).into_iter().sorted_unstable())
+            .filter(|_| residues.is_none());
         for modulus in [1].into_iter().chain(finer).unique() {
             wide = formula.widened(Precision { modulus, base }).and_then(|wide| {
                 let compiler = self.compiler_for(&wide, budget);

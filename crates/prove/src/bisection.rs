@@ -165,8 +165,8 @@ impl Bisection<'_> {
         let (mut lows, mut highs): (Vec<_>, Vec<_>) =
             fields.into_iter().map(|[low, high]| (low.max(IBig::ZERO), high)).unzip();
         if choices.rules.unordered {
-            lows.sort();
-            highs.sort();
+            lows.sort_unstable();
+            highs.sort_unstable();
         }
         if highs.iter().any(|high| *high < IBig::ZERO) {
             return Ok(false);

@@ -147,11 +147,11 @@ impl Prover {
                 for cell in &cells {
                     rows.extend(self.rows(cell, budget)?);
                 }
-                let mut items = rows.into_iter().sorted().map(|(_, item)| item);
+                let mut items = rows.into_iter().sorted_unstable().map(|(_, item)| item);
                 match function {
                     Builtin::List => Value::list(items),
                     Builtin::Set => Value::set(items),
-                    Builtin::Sorted => Value::list(items.sorted()),
+                    Builtin::Sorted => Value::list(items.sorted_unstable()),
                     _ => items.next().ok_or_else(unfit)?,
                 }
             }

@@ -32,8 +32,11 @@ pub(crate) fn rare(rules: &Rules) -> Vec<Numeration> {
     });
     let constants =
         constants.filter(|constant| (2..=LARGEST_HINT).contains(constant)).map(|constant| constant as i32);
-    let suggested =
-        constants.sorted().dedup().take(4).flat_map(|c| [vec![c], vec![c, 1], vec![c + 1], vec![c + 1, 1]]);
+    let suggested = constants
+        .sorted_unstable()
+        .dedup()
+        .take(4)
+        .flat_map(|c| [vec![c], vec![c, 1], vec![c + 1], vec![c + 1, 1]]);
     let small: [&[i32]; 9] =
         [&[2, 1], &[1, 1, 1], &[3], &[3, 1], &[4, -1], &[1, 0, 1], &[1, 0, 0, 1], &[2, 2], &[3, -1]];
     let recurrences = small.into_iter().map(<[i32]>::to_vec).chain(suggested);

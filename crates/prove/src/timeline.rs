@@ -118,7 +118,7 @@ fn written(phases: &[Phase], place: &str, origin: &IBig) -> String {
         let settled = &start + cycle.preperiod;
         let lost = cycle.values.iter().positions(|code| *code == 0).map(|index| &start + index);
         let (early, late): (Vec<_>, Vec<_>) = lost.partition(|lost| *lost < settled);
-        let residues = late.iter().map(|lost| lost % IBig::from(period)).sorted().collect_vec();
+        let residues = late.iter().map(|lost| lost % IBig::from(period)).sorted_unstable().collect_vec();
         let among = |term: &str, numbers: &[IBig]| match numbers {
             [only] => format!("{term} == {only}"),
             _ => format!("{term} in {{{}}}", numbers.iter().join(", ")),

@@ -38,7 +38,7 @@ impl Prover {
                 let terms = terms
                     .iter()
                     .map(|row| row.iter().map(|number| u64::try_from(number).unwrap_or(0)).collect_vec());
-                let rows = terms.sorted().scan(0u64, |so_far, mut row| {
+                let rows = terms.sorted_unstable().scan(0u64, |so_far, mut row| {
                     let before = if row[total.inputs - 1] == 0 { 0 } else { *so_far };
                     let term = std::mem::replace(&mut row[total.inputs], before);
                     *so_far = if total.is_xor { before ^ term } else { before.saturating_add(term) };

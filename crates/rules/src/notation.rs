@@ -87,6 +87,6 @@ impl Notation {
                 }
             }
         }
-        Some(Value::from_fields(fields.into_iter().sorted().map(|(_, value)| value.into())))
+        Some(Value::from_fields(fields.into_iter().sorted_unstable().map(|(_, value)| value.into())))
     }
 }

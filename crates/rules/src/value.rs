@@ -56,7 +56,7 @@ impl Value {
 
     pub fn set(items: impl IntoIterator<Item = Value>) -> Self {
         let mut items: Vec<Value> = items.into_iter().collect();
-        items.sort();
+        items.sort_unstable();
         items.dedup();
         Self::Set(items.into())
     }
@@ -65,7 +65,7 @@ impl Value {
     pub fn sum(positions: impl IntoIterator<Item = Value>) -> Self {
         let mut parts = Vec::new();
         positions.into_iter().for_each(|position| parts.extend_from_slice(position.parts()));
-        parts.sort();
+        parts.sort_unstable();
         <[Value; 1]>::try_from(parts).map_or_else(|parts| Self::Sum(parts.into()), |[only]| only)
     }
 

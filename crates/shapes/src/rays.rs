@@ -207,8 +207,8 @@ impl Rays {
         }
         Some(Self {
             dimensions,
-            rays: rays.into_iter().sorted().collect(),
-            steps: steps.into_iter().sorted().dedup().collect(),
+            rays: rays.into_iter().sorted_unstable().collect(),
+            steps: steps.into_iter().sorted_unstable().dedup().collect(),
             positions: outline.positions.into_iter().map(Area).collect(),
             endings: outline.endings.into_iter().map(|(area, outcome)| (Area(area), outcome)).collect(),
             misere,

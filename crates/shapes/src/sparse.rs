@@ -117,7 +117,7 @@ impl Sparse {
                 progress.next = &family.after(&(&least + &progress.next)) - &least;
             }
         }
-        self.takes = self.takes.drain(..).sorted().dedup().collect();
+        self.takes = self.takes.drain(..).sorted_unstable().dedup().collect();
         Some(self.takes.iter().copied().collect())
     }
 }

@@ -26,7 +26,7 @@ pub fn contradictory<'a>(conjuncts: impl IntoIterator<Item = &'a Formula>) -> bo
         }
     }
     let vars: Vec<Var> =
-        terms.iter().flat_map(|(term, _)| term.vars()).sorted().dedup().take(MAX_VARS).collect();
+        terms.iter().flat_map(|(term, _)| term.vars()).sorted_unstable().dedup().take(MAX_VARS).collect();
     let row = |&(term, sign): &(&Linear, i64)| {
         let mut row = vec![0; 1 + vars.len()];
         row[0] = i64::try_from(term.constant()).ok()?.checked_mul(sign)?;

@@ -80,7 +80,7 @@ impl Compiler {
             let track =
                 |var| order.iter().position(|other| other == var).expect("the order has every variable");
             let wanted = relation.vars.iter().map(track).collect_vec();
-            let tracks = wanted.iter().copied().sorted().dedup().collect_vec();
+            let tracks = wanted.iter().copied().sorted_unstable().dedup().collect_vec();
             let feeds =
                 wanted.iter().map(|track| tracks.partition_point(|other| other < track)).collect_vec();
             arranged.push((self.arranged(&relation.diagram, feeds)?, tracks));

@@ -159,7 +159,7 @@ impl Facts {
                     0 => prose![],
                     count => prose![
                         if count == 1 { ", by Fact " } else { ", by Facts " },
-                        Prose::series(numbers.sorted(), "and")
+                        Prose::series(numbers.sorted_unstable(), "and")
                     ],
                 }));
             }

@@ -38,12 +38,13 @@ impl Argument<'_, '_> {
                 }
             }
         }
-        let takes = takes.into_iter().sorted().dedup().collect_vec();
+        let takes = takes.into_iter().sorted_unstable().dedup().collect_vec();
         let (inside, outside): (Vec<i64>, Vec<i64>) =
             (0..*modulus).partition(|r| goal.formula.at(&book.fields, &[*r]) == Some(1));
         // A take that does not exceed the residue is allowed at every position with that residue.
         let reply = |r: &i64| takes.iter().find(|take| inside.contains(&(r - *take))).copied();
-        let by_take = outside.iter().copied().into_group_map_by(reply).into_iter().sorted().collect_vec();
+        let by_take =
+            outside.iter().copied().into_group_map_by(reply).into_iter().sorted_unstable().collect_vec();
         if takes.len() > MOST_TAKES || by_take.iter().any(|(take, _)| take.is_none()) {
             return Ok(None);
         }

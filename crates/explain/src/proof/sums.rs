@@ -32,7 +32,7 @@ pub fn write(
         .unique_by(|(value, _)| *value)
         .sorted_by_key(|(value, _)| (value - 4).abs())
         .take(3)
-        .sorted()
+        .sorted_unstable()
         .collect_vec();
     let total = chosen.iter().fold(0, |total, (value, _)| total ^ value);
     let chosen = if total == 0 { &chosen[chosen.len().min(1)..] } else { &chosen[..] };

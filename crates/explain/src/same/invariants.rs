@@ -87,7 +87,7 @@ fn contrast(games: [Named; 2], moves: usize, counts: &[Counts; 2]) -> Option<Str
     let kinds = [Kind::All]
         .into_iter()
         .chain(counts.iter().flat_map(|counts| counts.by_kind.keys().copied()))
-        .sorted();
+        .sorted_unstable();
     let is_defined = |kind: &Kind| match kind {
         Kind::Grundy(_) => games.iter().all(|game| game.rules.obeys_sprague_grundy()),
         Kind::Result(_) => games.iter().all(|game| !game.rules.is_scoring()),

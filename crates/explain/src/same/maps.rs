@@ -131,7 +131,7 @@ fn passes(
             .into_iter()
             .map(|choice| Some(choice.to.position));
         let others = second.moves(state)?.into_iter().map(|choice| image(&choice.to.position));
-        if !splits && !own.sorted().dedup().eq(others.sorted().dedup()) {
+        if !splits && !own.sorted_unstable().dedup().eq(others.sorted_unstable().dedup()) {
             return Ok(false);
         }
     }

@@ -120,7 +120,7 @@ fn grid<'a>(cells: impl Iterator<Item = (&'a Value, &'a Value)>) -> Option<Strin
     let placed = cells.map(|(square, item)| {
         if let [row, column] = square.fields() { Some((row, column, item.to_string())) } else { None }
     });
-    let placed = placed.collect::<Option<Vec<_>>>()?.into_iter().sorted().collect_vec();
+    let placed = placed.collect::<Option<Vec<_>>>()?.into_iter().sorted_unstable().collect_vec();
     let (rows, columns) =
         (placed.iter().unique_by(|cell| cell.0).count(), placed.iter().unique_by(|cell| cell.1).count());
     let width = placed.iter().map(|cell| cell.2.len()).max()?;

@@ -52,7 +52,7 @@ pub fn conditions(
             let rounded = (right + *shift).floor_times(*slope);
             let gaps =
                 near.iter().zip(members.values(&rounded)).map(|(near, rounded)| near.wrapping_sub(rounded));
-            let commonest = gaps.sorted().dedup_with_count().max();
+            let commonest = gaps.sorted_unstable().dedup_with_count().max();
             found.extend(
                 commonest
                     .filter(|(count, _)| 5 * count > 2 * near.len())

@@ -92,5 +92,5 @@ fn covering(answers: &[Answer], everywhere: &FixedBitSet) -> Option<Vec<usize>> 
         open.difference_with(&answers[best].suits);
         chosen.push(best);
     }
-    Some(chosen.into_iter().sorted().collect())
+    Some(chosen.into_iter().sorted_unstable().collect())
 }

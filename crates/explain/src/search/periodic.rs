@@ -65,7 +65,7 @@ fn listed(index: &Term, n: &Term, marks: &[Option<bool>], period: Option<usize>)
             .iter()
             .positions(|mark| *mark == Some(true))
             .map(|at| at % modulus)
-            .sorted()
+            .sorted_unstable()
             .dedup()
             .collect_vec();
         let left =

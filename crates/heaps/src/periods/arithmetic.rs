@@ -162,7 +162,7 @@ fn bits_for_every_deal(odd: u64) -> Option<u32> {
         let dealt = |(hands, hand): (&[Option<u8>; 3], usize)| {
             let mut hands = *hands;
             hands[hand] = Some((hands[hand].unwrap_or(0) + weight) % odd);
-            hands.sort();
+            hands.sort_unstable();
             hands
         };
         deals.iter().cartesian_product(0..3).map(dealt).collect()

@@ -134,7 +134,7 @@ impl OverLosses {
             }
         }
         let whole = bounds.iter().map(|&(_, high)| (0, high)).collect_vec();
-        let is_plain = order.iter().sorted().copied().eq(0..slots.len())
+        let is_plain = order.iter().sorted_unstable().copied().eq(0..slots.len())
             && bounds.iter().all(|&(low, high)| 0 <= low && low <= high)
             && bounds.last().is_some_and(|&(low, high)| high - low >= LONG_ROW)
             && margins.iter().all(|margin| margin.bounds(&whole).is_some());

@@ -176,7 +176,7 @@ fn gathered(function: Builtin, mut items: Vec<Value>) -> Result<Value> {
         Builtin::Parts => return Ok(Value::sum(items)),
         Builtin::Reversed => items.reverse(),
         Builtin::Sorted => {
-            items.sort();
+            items.sort_unstable();
             items.iter().tuple_windows().try_for_each(|(a, b)| order(a, b).map(drop))?;
         }
         _ => {}

@@ -83,7 +83,7 @@ impl Evaluator<'_> {
             return Ok(None);
         }
         if rules.unordered && !part.fields().is_sorted() {
-            part = Value::tuple(part.fields().iter().cloned().sorted());
+            part = Value::tuple(part.fields().iter().cloned().sorted_unstable());
         }
         let Some(condition) = &rules.condition else { return Ok(Some(part)) };
         let holds =

@@ -94,7 +94,7 @@ impl Sequence {
             meter.spend(item.weight())?;
             Items::within_limit(weight).map(|()| item)
         };
-        self.into_items(budget)?.map(within_limit).process_results(|items| items.sorted().collect())
+        self.into_items(budget)?.map(within_limit).process_results(|items| items.sorted_unstable().collect())
     }
 
     pub fn into_items(self, budget: &Budget) -> Result<Box<dyn Iterator<Item = Value>>> {

@@ -23,7 +23,13 @@ pub fn expand(rules: &mut Rules, lines: &[Line], budget: &Budget) -> Result<()> 
         return Ok(());
     };
     let offered = fixed_value(rules, "pick", from, budget)?;
-    let items = offered.items().map_err(|error| error.at(&from.span))?.iter().cloned().sorted().collect_vec();
+    let items = offered
+        .items()
+        .map_err(|error| error.at(&from.span))?
+        .iter()
+        .cloned()
+        .sorted_unstable()
+        .collect_vec();
     if !offered.has_only_numbers() {
         return Err(
             Error::input("the items must be numbers, or tuples, lists or sets of them").at(&from.span)
@@ -51,10 +57,10 @@ pub fn expand(rules: &mut Rules, lines: &[Line], budget: &Budget) -> Result<()> 
             // Nobody can hold a goal with a member that is not offered.
             let indexes: Option<Vec<usize>> =
                 members.iter().map(|member| items.binary_search(member).ok()).collect();
-            goals.extend(indexes.map(|indexes| indexes.into_iter().sorted().dedup().collect_vec()));
+            goals.extend(indexes.map(|indexes| indexes.into_iter().sorted_unstable().dedup().collect_vec()));
         }
     }
-    let goals = goals.into_iter().sorted().dedup().collect_vec();
+    let goals = goals.into_iter().sorted_unstable().dedup().collect_vec();
 
     let users_names = std::mem::take(&mut rules.names);
     let goal_sets = goals.iter().map(|goal| Value::set(goal.iter().map(|&item| items[item].clone())));

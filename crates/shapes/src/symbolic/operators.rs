@@ -206,7 +206,7 @@ impl Interpreter<'_> {
         let cases = self.listed(items, case, locals)?;
         self.then(cases, |this, case, members| {
             let members = members.iter().map(|member| member.value(&|_| None)?.int().ok().cloned());
-            let members = members.collect::<Option<Vec<_>>>()?.into_iter().sorted().dedup();
+            let members = members.collect::<Option<Vec<_>>>()?.into_iter().sorted_unstable().dedup();
             // Each member begins a stretch that is inside, and its successor one that is outside.
             let edges = members.flat_map(|member| [(member.clone(), true), (&member + &Int::ONE, false)]);
             let (mut stretches, mut from, mut inside) = (Vec::new(), None, false);

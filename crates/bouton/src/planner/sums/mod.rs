@@ -140,7 +140,7 @@ impl Sums {
     fn nimbers(&mut self, choices: &[Choice], parts: &[Value], budget: &Budget) -> Result<Vec<Int>> {
         let mut nimbers = vec![Int::ZERO; parts.len()];
         // The largest part comes first, so that one table serves them all.
-        for (part, index) in parts.iter().zip(0..).sorted().rev() {
+        for (part, index) in parts.iter().zip(0..).sorted_unstable().rev() {
             let game = &mut self.parts[choices[index % choices.len()].0].game;
             nimbers[index] = game.value(Measure::Grundy, &State::new(part.clone()), budget)?;
         }
