@@ -31,6 +31,9 @@ const VAST: u64 = 1 << 22;
 const LONG_PERIOD: u64 = 1 << 17;
 /// How long a pattern is looked for in a game that can be solved position by position.
 const BEFORE_EXHAUSTION: Duration = Duration::from_millis(250);
+/// How long a formula is tried before the period of a vast game, for each stone of its largest take: a fraction of
+/// what the period costs, however long the time limit is.
+const NANOS_BEFORE_PERIOD: u64 = 10;
 
 /// Computes values without theorems.
 pub trait Computer: Solver + Oracle + Send {}
@@ -149,11 +152,11 @@ impl Prover {
             }
         }
         let is_single = topic.family == Family::default() && topic.measure != Measure::Depth;
-        let is_vast = is_single
-            && self
-                .theory
-                .heap_game(budget)?
-                .is_some_and(|game| (VAST..Takes::ENDLESS).contains(&game.reach()));
+        let reach = if is_single { self.theory.heap_game(budget)?.map(|game| game.reach()) } else { None };
+        let before_period = reach.filter(|reach| (VAST..Takes::ENDLESS).contains(reach)).map(|reach| {
+            Duration::from_nanos(reach.saturating_mul(NANOS_BEFORE_PERIOD)).max(BEFORE_EXHAUSTION)
+        });
+        let is_vast = before_period.is_some();
         if is_single && !is_vast && self.find_period(topic.measure, budget)? {
             return Ok(());
         }
@@ -168,14 +171,13 @@ impl Prover {
                 return Ok(());
             }
             if model.is_linear() && scale(model) > TABLE_REACH.into() {
+                let attempt = || budget.share(0.5).with_time(before_period.unwrap_or(Duration::MAX));
                 for text in remainders::by_constants(topic, model) {
-                    if self.try_formula(topic, &text, &budget.share(0.2))? {
+                    if self.try_formula(topic, &text, &attempt())? {
                         return Ok(());
                     }
                 }
-                let solved =
-                    self.solve_in_phases(topic, model, &budget.share(if is_vast { 0.2 } else { 0.5 }));
-                if succeeded(solved, budget)? {
+                if succeeded(self.solve_in_phases(topic, model, &attempt()), budget)? {
                     return Ok(());
                 }
             }

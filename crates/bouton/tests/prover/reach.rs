@@ -177,8 +177,8 @@ fn a_share_of_the_heap_may_be_any_small_fraction() {
 
 #[test]
 fn vast_periods_and_periods_that_are_fields() {
-    let lost = game("position n; move for k in 2^26..2^27 -> n - k")
-        .eval("[loses(3 * 2^90 + k) for k in [2^26 - 1, 2^26]]", &ample());
+    let lost = game("position n; move for k in 10^8..10^9 -> n - k")
+        .eval("[loses(11 * 10^90 + k) for k in [10^8 - 1, 10^8]]", &ample());
     assert_eq!(lost.unwrap().to_string(), "[true, false]");
     let bachet = "position n; move for k in 1..10^9 -> n - k";
     proves(bachet, "grundy(n) == n % (10^9 + 1)");
