@@ -25,7 +25,7 @@ pub fn built_in_games() -> Vec<BuiltIn> {
         let summary = rules.lines().next()?.trim_start_matches(['#', ' ']);
         Some(BuiltIn { name: file.path().file_stem()?.to_str()?, summary, rules, params: Vec::new() })
     };
-    GAMES.files().filter_map(read).sorted_by_key(|game| game.name).collect()
+    GAMES.files().filter_map(read).sorted_by_cached_key(|game| game.name).collect()
 }
 
 impl BuiltIn {

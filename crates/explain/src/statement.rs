@@ -186,7 +186,7 @@ impl Formulas {
         let rows = rows.filter(|(row, value)| {
             (self.measure != Measure::Outcome || *value == LOST) && (!rules.unordered || row.is_sorted())
         });
-        let rows = rows.sorted_by_key(|(row, _)| (row.iter().max().copied(), row.clone()));
+        let rows = rows.sorted_by_cached_key(|(row, _)| (row.iter().max().copied(), row.clone()));
         // The sample is complete only so far: beyond that it may have gaps.
         let complete = rows.take_while(|(row, _)| {
             row.iter().all(|number| *number < sample.side)

@@ -50,7 +50,7 @@ impl Model {
             .iter()
             .into_group_map_by(|step| step.item.line)
             .into_iter()
-            .sorted_by_key(|line| line.0);
+            .sorted_by_cached_key(|line| line.0);
         let obligation = |(line, steps): (usize, Vec<&Branch<Step>>)| {
             let failures = steps.iter().map(|step| step.some(failure(&step.item)));
             self.obligation(format!("{name}, by move line {}", line + 1), Formula::any(failures))

@@ -140,7 +140,7 @@ impl Grid {
     pub fn offset(&self, code: &mut Builder, steps: &[Reg], start: i64) -> Reg {
         // Older registers come first, so that what a loop does not change is added up outside it.
         let mut terms: Vec<(Reg, i64)> = steps.iter().copied().zip(self.strides.iter().copied()).collect();
-        terms.sort_by_key(|&(step, _)| (code.known(step).is_none(), step));
+        terms.sort_by_cached_key(|&(step, _)| (code.known(step).is_none(), step));
         let start = code.constant(start);
         terms.into_iter().fold(start, |sum, (step, stride)| {
             let term = code.op(step, Op::Multiply, stride);
@@ -151,7 +151,7 @@ impl Grid {
     /// How many cells on from one point another lies.
     pub fn distance(&self, code: &mut Builder, from: &[Reg], to: &[Reg]) -> Reg {
         let mut steps = to.to_vec();
-        for side in (0..to.len()).sorted_by_key(|&side| to[side].max(from[side])) {
+        for side in (0..to.len()).sorted_by_cached_key(|&side| to[side].max(from[side])) {
             steps[side] = code.op(to[side], Op::Subtract, from[side]);
         }
         self.offset(code, &steps, 0)

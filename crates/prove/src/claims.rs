@@ -292,7 +292,7 @@ fn renamed<'a>(expr: &Expr, name: impl Fn(Slot) -> Option<&'a String>) -> String
         _ => None,
     });
     let (mut text, start) = (expr.span.text().to_string(), expr.span.range.start);
-    for (range, name) in uses.sorted_by_key(|(range, _)| Reverse(range.start)).dedup() {
+    for (range, name) in uses.sorted_by_cached_key(|(range, _)| Reverse(range.start)).dedup() {
         let place = range.start.checked_sub(start).map(|from| from..from + range.len());
         if let Some(place) = place.filter(|place| text.get(place.clone()).is_some()) {
             text.replace_range(place, name);

@@ -59,7 +59,7 @@ impl Prover {
                 );
             }
 
-            fits.sort_by_key(|fit| fit.size);
+            fits.sort_by_cached_key(|fit| fit.size);
             for (rank, fit) in fits.into_iter().enumerate() {
                 smallest = smallest.min(fit.size);
                 if !fit.confirmed && (rank >= QUICK_CHECKS || fit.size / 3 > smallest) {
@@ -75,7 +75,7 @@ impl Prover {
                 }
             }
         }
-        open.sort_by_key(|fit| fit.size);
+        open.sort_by_cached_key(|fit| fit.size);
         let spent = race.began.elapsed();
         for (rank, fit) in open.into_iter().enumerate() {
             let has_lasted = !race.undecided.insert(fit.candidate.clone());

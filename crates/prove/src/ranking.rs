@@ -41,7 +41,7 @@ impl Candidate {
         let sums = |weights: &[i32]| {
             let all =
                 itertools::repeat_n(weights.iter().copied(), width).multi_cartesian_product().take(MOST_SUMS);
-            all.sorted_by_key(|weights| weights.iter().map(|weight| weight.abs()).sum::<i32>())
+            all.sorted_by_cached_key(|weights| weights.iter().map(|weight| weight.abs()).sum::<i32>())
                 .skip(1)
                 .map(Self::Sum)
         };
@@ -74,12 +74,13 @@ impl Candidate {
             Self::Magnitude => names.iter().map(|name| (1, format!("abs({name})"))).collect(),
         };
         let terms = terms.into_iter().chain((!constant.is_zero()).then(|| (1, constant.to_string())));
-        let written = terms.filter(|(weight, _)| *weight != 0).sorted_by_key(|(weight, _)| *weight < 0).map(
-            |(weight, name)| {
+        let written = terms
+            .filter(|(weight, _)| *weight != 0)
+            .sorted_by_cached_key(|(weight, _)| *weight < 0)
+            .map(|(weight, name)| {
                 let factor = if weight.abs() == 1 { String::new() } else { format!("{} * ", weight.abs()) };
                 format!("{} {factor}{name}", if weight < 0 { '-' } else { '+' })
-            },
-        );
+            });
         written.format(" ").to_string().trim_start_matches("+ ").into()
     }
 }

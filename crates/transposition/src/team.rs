@@ -30,7 +30,7 @@ pub fn shared_out<J: Sync, T: Send>(jobs: &[J], budget: &Budget, work: impl Fn(&
         taken.map_while(|at| Some((at, work(jobs.get(at)?)))).collect::<Vec<_>>()
     });
     let mut results: Vec<_> = shares.into_iter().flatten().collect();
-    results.sort_by_key(|result| result.0);
+    results.sort_by_cached_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()
 }
 

@@ -197,7 +197,7 @@ impl Block {
             Formula::NonPositive(term) => Some((term.terms().len(), conjunct.clone())),
             _ => None,
         });
-        for (_, inequality) in inequalities.sorted_by_key(|(width, _)| *width).rev() {
+        for (_, inequality) in inequalities.sorted_by_cached_key(|(width, _)| *width).rev() {
             let others = self.conjuncts.iter().filter(|conjunct| **conjunct != inequality);
             if contradictory(others.chain([&!inequality.clone()])) {
                 self.conjuncts.retain(|conjunct| *conjunct != inequality);

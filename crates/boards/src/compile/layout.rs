@@ -90,7 +90,7 @@ impl Layout {
             return None;
         }
         // Diagrams stay small when the variables for one item in different sets are neighbours.
-        slots.sort_by_key(|(member, _)| *member);
+        slots.sort_by_cached_key(|(member, _)| *member);
         for (variable, (_, slot)) in slots.iter_mut().enumerate() {
             slot.variable = variable as Variable;
         }

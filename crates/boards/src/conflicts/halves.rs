@@ -84,7 +84,7 @@ impl Plan {
     ) -> Searched<Option<(Self, Vec<Bits<W>>)>> {
         let (mut covers, mut meter) = (vec![Bits::NONE; own.forms.len()], budget.meter());
         covers[0] = other.forms[0];
-        for form in (0..covers.len()).sorted_by_key(|&form| std::cmp::Reverse(own.forms[form].len())) {
+        for form in (0..covers.len()).sorted_by_cached_key(|&form| std::cmp::Reverse(own.forms[form].len())) {
             meter.spend(kills.len())?;
             let cover = covers[form];
             for choice in (own.forms[form] | cover).iter() {
@@ -107,7 +107,7 @@ impl Plan {
             );
         }
         let order = (0..popularity.len())
-            .sorted_by_key(|&form| (std::cmp::Reverse(popularity[form]), other.forms[form].len()))
+            .sorted_by_cached_key(|&form| (std::cmp::Reverse(popularity[form]), other.forms[form].len()))
             .collect_vec();
         let mut columns = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&form, column)| columns[form] = column);
@@ -188,7 +188,8 @@ impl<const W: usize> Halves<W> {
         });
         let forms = self.plan.order.iter().map(|&form| other.forms[form]).collect_vec();
         let (size, mut done) = (|&row: &usize| own.forms[row].len(), 0);
-        for rows in (0..own.forms.len()).sorted_by_key(size).collect_vec().chunk_by(|a, b| size(a) == size(b))
+        for rows in
+            (0..own.forms.len()).sorted_by_cached_key(size).collect_vec().chunk_by(|a, b| size(a) == size(b))
         {
             let cells: usize = rows.iter().map(|&row| self.plan.rows[row].len()).sum();
             let crew = budget.child().with_threads(budget.threads().min(1 + cells / FEWEST_SHARED));

@@ -68,7 +68,7 @@ pub fn moves_in_parts(
         let listing = moves(part, &Goal::Grundy(wanted[part].clone()), limit - found.len())?;
         found.extend(listing.moves.into_iter().map(|choice| (part, choice)));
     }
-    found.sort_by_key(|(part, _)| *part);
+    found.sort_by_cached_key(|(part, _)| *part);
     Ok(found)
 }
 
@@ -252,7 +252,7 @@ impl Planner {
                 }
             }
         }
-        found.sort_by_key(|(number, _)| *number);
+        found.sort_by_cached_key(|(number, _)| *number);
         Ok(Listing {
             moves: found.into_iter().map(|(_, choice)| choice).collect(),
             unsettled: !hard.is_empty(),

@@ -30,7 +30,7 @@ pub fn write(
     });
     let chosen = small
         .unique_by(|(value, _)| *value)
-        .sorted_by_key(|(value, _)| (value - 4).abs())
+        .sorted_by_cached_key(|(value, _)| (value - 4).abs())
         .take(3)
         .sorted_unstable()
         .collect_vec();

@@ -62,7 +62,7 @@ pub fn number(sample: &Sample, vocabulary: &Vocabulary, budget: &Budget) -> Resu
         return Ok(None);
     };
     // The case with the longest condition needs none if it comes last.
-    table.sort_by_key(|(when, _)| if *when == Term::TRUE { usize::MAX } else { when.cost() });
+    table.sort_by_cached_key(|(when, _)| if *when == Term::TRUE { usize::MAX } else { when.cost() });
     let last = table.pop().map(|(_, index)| terms[index].clone());
     Ok(last.map(|last| {
         table.into_iter().rfold(last, |rest, (when, index)| when.choose(terms[index].clone(), rest)).into()

@@ -57,7 +57,7 @@ impl Combination {
         };
         let constant = (self.constant != 0).then(|| (Term::Number(self.constant.abs()), self.constant > 0));
         let mut pieces: Vec<(Term, bool)> = self.parts.iter().map(multiple).collect();
-        pieces.sort_by_key(|(_, added)| !added);
+        pieces.sort_by_cached_key(|(_, added)| !added);
         let leads = self.constant > 0 && pieces.first().is_some_and(|(_, added)| !added);
         let place = if leads { 0 } else { pieces.len() };
         pieces.splice(place..place, constant);

@@ -60,7 +60,7 @@ pub fn chain(group: &Group, constants: &mut Constants) -> Option<(RangeInclusive
     let least: Vec<Vec<Int>> =
         least.into_iter().map(|row| row.into_iter().collect()).collect::<Option<_>>()?;
     let order = (0..count)
-        .sorted_by_key(|&name| least[name][..count].iter().filter(|gap| !gap.is_negative()).count())
+        .sorted_by_cached_key(|&name| least[name][..count].iter().filter(|gap| !gap.is_negative()).count())
         .collect_vec();
     let (low, high) = (least[order[0]][count].clone(), -&least[count][order[count - 1]]);
     let gap =

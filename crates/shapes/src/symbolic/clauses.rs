@@ -3,11 +3,9 @@
 use bouton_rules::{Builtin, Clause, Expr, Node, Operator, Pattern, Place, Value};
 use itertools::Itertools;
 
-use super::{Case, Cases, Interpreter, Step, Symbol, mapped};
+use super::{Case, Cases, Interpreter, MOST_VISITED, Step, Symbol, mapped};
 use crate::linear::Linear;
 
-/// A constant collection with more items would use up the fuel.
-const MOST_VISITED: usize = super::FUEL / 8;
 /// A take and three heaps.
 const LONGEST_ROW: usize = 4;
 

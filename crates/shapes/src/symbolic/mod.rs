@@ -20,6 +20,8 @@ use crate::polyhedron::Polyhedron;
 
 /// The steps of work after which rules are taken to have no shape.
 const FUEL: usize = 100_000;
+/// A constant collection with more items would use up the fuel.
+const MOST_VISITED: usize = FUEL / 8;
 /// The bits in a number that is worth reasoning about.
 const MOST_BITS: usize = 256;
 

@@ -4,7 +4,7 @@ use bouton_rules::{Builtin, Expr, Int, Node, Operator, Relation, Value};
 use itertools::Itertools;
 
 use super::clauses::items_of;
-use super::{Case, Cases, Interpreter, MOST_BITS, Step, Symbol, mapped};
+use super::{Case, Cases, Interpreter, MOST_BITS, MOST_VISITED, Step, Symbol, mapped};
 use crate::linear::{Linear, quotient};
 
 impl Interpreter<'_> {
@@ -94,8 +94,8 @@ impl Interpreter<'_> {
     ) -> Option<Cases<Symbol>> {
         let cases = self.eval(row, case, locals)?;
         self.then(cases, |this, case, row| {
-            let items =
-                items_of(Some(row).filter(|row| !matches!(row, Symbol::Known(Value::Set(_))))?, this.fuel)?;
+            let row = Some(row).filter(|row| !matches!(row, Symbol::Known(Value::Set(_))))?;
+            let items = items_of(row, this.fuel.min(MOST_VISITED))?;
             let cases = this.number(index, case, locals)?;
             this.then(cases, |this, case, index| {
                 this.fuel = this.fuel.checked_sub(items.len())?;

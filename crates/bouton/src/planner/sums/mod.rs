@@ -171,7 +171,7 @@ impl Sums {
     ) -> Result<Option<Vec<(usize, Move)>>> {
         if self.is_misere || parts.len() == 1 {
             let (order, sum) = (
-                (0..parts.len()).sorted_by_key(|&index| &parts[index]).collect_vec(),
+                (0..parts.len()).sorted_by_cached_key(|&index| &parts[index]).collect_vec(),
                 Value::sum(parts.to_vec()),
             );
             let request = MovesTo { from: &State::new(sum), labelled: true, ..*request };

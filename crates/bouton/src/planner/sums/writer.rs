@@ -110,7 +110,7 @@ impl Writer {
             }
         }
         let (source, mut text, mut at) = (&expr.span.source.text, String::from("("), expr.span.range.start);
-        for (range, replacement) in replacements.into_iter().sorted_by_key(|(range, _)| range.start) {
+        for (range, replacement) in replacements.into_iter().sorted_by_cached_key(|(range, _)| range.start) {
             text.extend([source.get(at..range.start)?, &replacement]);
             at = range.end;
         }
