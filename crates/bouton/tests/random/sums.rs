@@ -212,7 +212,7 @@ fn records_agree_with_the_plain_search() {
         "0",
     ];
     let mut dropped = 0;
-    for case in 0..200 {
+    for case in 0..400 {
         let mut rng = seeded(case);
         let condition =
             rng.choice(["", "", " where r < 2", " where r < 5 and a != 3", " where r != a"]).unwrap();
