@@ -177,9 +177,13 @@ fn a_share_of_the_heap_may_be_any_small_fraction() {
 
 #[test]
 fn vast_periods_and_periods_that_are_fields() {
-    let lost = game("position n; move for k in 10^8..10^9 -> n - k")
-        .eval("[loses(11 * 10^90 + k) for k in [10^8 - 1, 10^8]]", &ample());
-    assert_eq!(lost.unwrap().to_string(), "[true, false]");
+    for (least, most) in [("2^26", "2^27"), ("10^8", "10^9")] {
+        let lost = game(&format!("position n; move for k in {least}..{most} -> n - k")).eval(
+            &format!("[loses(({least} + {most}) * 2^64 + k) for k in [{least} - 1, {least}]]"),
+            &ample(),
+        );
+        assert_eq!(lost.unwrap().to_string(), "[true, false]");
+    }
     let bachet = "position n; move for k in 1..10^9 -> n - k";
     proves(bachet, "grundy(n) == n % (10^9 + 1)");
     answers(bachet, "[loses(10^18 + k) for k in -2..0]", "[false, true, false]");
